@@ -1,0 +1,3 @@
+from neorec.cli import main
+
+main()

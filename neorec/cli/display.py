@@ -1,0 +1,63 @@
+"""Progress and messages on standard error: a bar in a terminal, and a line per finished stage."""
+
+import logging
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from neorec import progress
+from neorec.cli.common import say
+
+WORTH_A_LINE = 0.2  # seconds
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+@contextmanager
+def reporting() -> Iterator[None]:
+    """Show what the library reports while a command runs."""
+    handler = _Messages()
+    progress.log.addHandler(handler)
+    progress.log.setLevel(logging.INFO)
+    try:
+        with progress.shown_by(_stage):
+            yield
+    finally:
+        progress.log.removeHandler(handler)
+
+
+_showing = threading.Lock()
+
+
+@contextmanager
+def _stage(description: str, total: int | None) -> Iterator[progress.Advance]:
+    """Show the outermost task; those inside it are its details."""
+    if not _showing.acquire(blocking=False):
+        yield lambda steps: None
+        return
+    started = time.perf_counter()
+    try:
+        with (_bar if sys.stderr.isatty() else progress.silent)(description, total) as advance:
+            yield advance
+    finally:
+        _showing.release()
+    if (seconds := time.perf_counter() - started) >= WORTH_A_LINE:
+        say(f"{description}: {seconds:.1f} s")
+
+
+@contextmanager
+def _bar(description: str, total: int | None) -> Iterator[progress.Advance]:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+    label = TextColumn("{task.description}", markup=False)
+    columns = label, BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+    console = Console(stderr=True)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(description, total=total)
+        yield lambda steps: bar.advance(task, steps)

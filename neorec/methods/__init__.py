@@ -1,0 +1,63 @@
+"""The registry of methods. Each is imported only when asked for."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from neorec.errors import NeorecError
+from neorec.methods.method import Method
+
+if TYPE_CHECKING:
+    from neorec.engine.dataset import Dataset
+    from neorec.methods.model import Model
+
+METHODS = {
+    "blend": "blend:Blend",
+    "lplus": "walks:LPlus",
+    "cos-lplus": "walks:CosLPlus",
+    "commute": "walks:Commute",
+    "pca-commute": "pca_commute:PcaCommute",
+    "one-way": "walks:OneWay",
+    "return": "walks:Return",
+    "katz": "katz:Katz",
+    "knn": "neighbours:Knn",
+    "cosine": "neighbours:Cosine",
+    "dijkstra": "dijkstra:Dijkstra",
+    "bpr": "bpr:Bpr",
+    "ca-bpr": "ca_bpr:CaBpr",
+    "ease": "ease:Ease",
+    "rp3beta": "rp3beta:Rp3Beta",
+    "popular": "popular:Popular",
+}
+DEFAULT_METHODS = ("blend", "lplus", "commute", "bpr")
+
+
+def known_name(name: str) -> str:
+    """The registry's spelling of a method's name."""
+    spelled = name.strip().lower().replace("_", "-")
+    if spelled not in METHODS:
+        raise NeorecError(f"There is no method {name!r}. Choose from: {', '.join(METHODS)}.")
+    return spelled
+
+
+def method_class(name: str) -> type[Method]:
+    module, attribute = METHODS[known_name(name)].split(":")
+    return getattr(import_module(f"neorec.methods.{module}"), attribute)
+
+
+def create(method: str | Method, /, **parameters: Any) -> Method:
+    """A method by name, or an already configured one, with these parameters set and checked."""
+    if isinstance(method, Method):
+        return method.configured(method.parameters | parameters)
+    return method_class(method).configured(parameters)
+
+
+def fit(method: str | Method, data: "Dataset", /, **parameters: Any) -> "Model":
+    """Fit a method to `data`. `genres`, `weight` and `min_rating` choose the graph's edges."""
+    options = {k: parameters.pop(k) for k in ("genres", "weight", "min_rating") if k in parameters}
+    chosen, data = create(method, **parameters), data.with_options(**options)
+    if data.ratings.rating is None and (data.options.weight or data.options.min_rating is not None):
+        raise NeorecError("This data has no rating values. Leave out --weight and --min-rating.")
+    if not data.edges.nnz:
+        cut = " at or above --min-rating. Lower it." if len(data.ratings) else ". Load some first."
+        raise NeorecError(f"There are no ratings to learn from{cut}")
+    return data.shared(repr(chosen), lambda: chosen.fit(data))

@@ -1,0 +1,156 @@
+"""What every fitted model can do, built on the two things that each defines for itself:
+the scores of a block of users, and the affinity between movies."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+from neorec.engine import parallel, ranking, reasons
+from neorec.engine.dataset import Dataset
+from neorec.engine.ranking import Lists
+from neorec.errors import NeorecError
+from neorec.methods.method import Method
+
+REASONS = 3
+CELLS_PER_BLOCK = 1 << 25
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model(ABC):
+    """A fitted method. Subclass it as a frozen dataclass whose fields are all that must be saved.
+
+    `recommend`, `explain` and `similar` speak the user's own ids; the rest takes positions.
+    """
+
+    method: Method
+    data: Dataset
+
+    exact: ClassVar[bool] = False  # contributions are shares of the score, not mere evidence
+    users_per_block: ClassVar[int] = 128
+
+    def __repr__(self) -> str:
+        return f"<{self.method!r} fitted on {self.data!r}>"
+
+    @abstractmethod
+    def scores(self, users: np.ndarray) -> np.ndarray:
+        """A new users x movies array. Higher is better; minus infinity is out of reach."""
+
+    def affinity(self, movies: np.ndarray) -> np.ndarray:
+        """For each given movie, how strongly every movie of a history speaks for it.
+
+        Unless a model knows better, this is the cosine between the movies' audiences.
+        """
+        audiences = self.data.shared("audiences", self._unit_audiences)
+        return (audiences[0][movies] @ audiences[1]).toarray()
+
+    def likeness(self, movies: np.ndarray) -> np.ndarray:
+        """A new array of how much each given movie resembles every movie. Zero is not at all."""
+        return self.affinity(movies)
+
+    @cached_property
+    def history(self) -> np.ndarray:
+        """What multiplies the affinity of each rating."""
+        return (self.data.weights > 0).astype(np.float64)
+
+    @cached_property
+    def citable(self) -> np.ndarray:
+        """Which ratings may be given as a reason."""
+        return self.data.weights > 0
+
+    def contributions(self, users: np.ndarray, movies: np.ndarray) -> np.ndarray:
+        """For each (user, movie) pair in turn, one amount per rating of that user."""
+        return reasons.gather(self.data.ratings, self.history, self.affinity, users, movies)
+
+    def shares(self, users: np.ndarray, movies: np.ndarray) -> dict[str, np.ndarray]:
+        """For a model made of parts, each part's share in the score of each pair."""
+        return {}
+
+    def fold_in(self, newcomers: Dataset) -> "Model":
+        """This model for other users, scored from their histories with no retraining."""
+        raise NeorecError(f"{self.method.name} cannot score a new history. Use blend, lplus or bpr.")
+
+    def with_variety(self, variety: float) -> "Model":
+        """This model, trading accuracy for less popular movies: from 0 (none) to 1."""
+        from neorec.methods.variety import varied
+
+        return varied(self, variety)
+
+    def blocks(self, rows: np.ndarray) -> list[np.ndarray]:
+        """Users, or movies, in blocks small enough to score against all movies."""
+        size = min(self.users_per_block, max(1, CELLS_PER_BLOCK // max(1, len(self.data.movies))))
+        return [rows[span] for span in parallel.spans(len(rows), size)]
+
+    def unseen_scores(self, users: np.ndarray) -> np.ndarray:
+        """`scores`, with what each user has rated out of reach."""
+        scores, ratings = self.scores(users), self.data.ratings
+        ranking.hide_seen(scores, users.astype(np.int64), ratings.offsets, ratings.movie)
+        return scores
+
+    def top(self, users: np.ndarray, k: int, allowed: np.ndarray | None = None) -> Lists:
+        """Each user's k best unseen movies, among those that a mask allows."""
+
+        def rank(block: np.ndarray) -> Lists:
+            scores = self.unseen_scores(block)
+            if allowed is not None and not allowed.all():
+                scores[:, ~allowed] = -np.inf
+            return ranking.best(scores, k)
+
+        return Lists.joined(list(parallel.each(rank, self.blocks(users))))
+
+    def reasons(self, users: np.ndarray, top: Lists, count: int = REASONS) -> Lists:
+        """For each entry of these users' `top`, their movies that contribute most."""
+        ratings = self.data.ratings
+        pairs = users[top.owner], top.movie
+        return reasons.strongest(ratings, self.citable, self.contributions, *pairs, count)
+
+    def neighbours(self, movies: np.ndarray, k: int) -> Lists:
+        """The k movies most like each given one."""
+
+        def rank(block: np.ndarray) -> Lists:
+            likeness = self.likeness(block)
+            likeness[np.arange(len(block)), block] = 0
+            likeness[likeness <= 0] = -np.inf
+            return ranking.best(likeness, k)
+
+        return Lists.joined(list(parallel.each(rank, self.blocks(movies))))
+
+    def recommend(
+        self,
+        users: str | Iterable[str] | None = None,
+        k: int = 10,
+        *,
+        genre: str | Iterable[str] = (),
+        year: int | tuple[int | None, int | None] | None = None,
+        exclude: Iterable[str] = (),
+    ) -> pd.DataFrame:
+        """The k best unseen movies for these users (default: all). Filters apply before the cut.
+
+        A user with no history gets the popular movies, and `method` says so.
+        """
+        from neorec.methods import tables
+
+        allowed = self.data.movies_matching(genre, year, exclude)
+        return tables.recommendations(self, users, k, allowed)
+
+    def explain(self, user: str, movie: str) -> pd.DataFrame:
+        """One score, split into its contributions. Rows of kind "evidence" are no part of it."""
+        from neorec.methods import tables
+
+        return tables.explanation(self, user, movie)
+
+    def similar(self, movie: str, k: int = 10) -> pd.DataFrame:
+        """The k movies most like this one."""
+        from neorec.methods import tables
+
+        return tables.similar(self, movie, k)
+
+    def _unit_audiences(self) -> tuple:
+        edges = self.data.edges
+        norm = np.sqrt(edges.power(2).sum(axis=0))
+        unit = edges.multiply(1 / np.maximum(norm, 1e-300)).tocsr()
+        return unit.T.tocsr(), unit
