@@ -10,9 +10,11 @@ from neorec.server import java, settings
 from neorec.server.release import Release
 
 
-def dump(folder: Path, release: Release, heap: int, output: IO[bytes]) -> None:
-    """Write the database of the server in `folder` to `output`."""
-    if problem := _admin(folder, release, heap, ["dump", "--to-stdout"], stdout=output):
+def dump(folder: Path, release: Release, heap: int, file: Path) -> None:
+    """Write the database of the server in `folder` to `file`."""
+    with progress.task("Backing up"), file.open("wb") as output:
+        problem = _admin(folder, release, heap, ["dump", "--to-stdout"], stdout=output)
+    if problem:
         raise NeorecError(f"The backup failed: {problem}. Check the free disk space, then retry.")
 
 
@@ -20,10 +22,11 @@ def unpack(file: Path, folder: Path, release: Release, heap: int) -> None:
     """Make `folder` the home of the database in `file`, if that is whole and consistent."""
     folder.mkdir()
     settings.configure(folder, release.version, settings.Ports())
-    with file.open("rb") as source:
-        problem = _admin(folder, release, heap, ["load", "--from-stdin"], stdin=source)
     check = ["check", f"--max-off-heap-memory={settings.page_cache()}"]
-    if problem := problem or _admin(folder, release, heap, check):
+    with progress.task("Checking the backup"), file.open("rb") as source:
+        problem = _admin(folder, release, heap, ["load", "--from-stdin"], stdin=source)
+        problem = problem or _admin(folder, release, heap, check)
+    if problem:
         raise NeorecError(
             f"{file} cannot be restored: {problem}. Nothing was changed. "
             "Give a file made by `neorec db backup`."

@@ -79,8 +79,7 @@ class Server:
         if file.is_dir():
             raise NeorecError(f"{file} is a folder. Name a file, such as {file / 'neo4j.dump'}.")
         with self._locked(), _replacing(file) as partial, self._paused(recover=True):
-            with progress.task("Backing up"), partial.open("wb") as output:
-                archive.dump(self.folder, self.release, self.heap, output)
+            archive.dump(self.folder, self.release, self.heap, partial)
 
     def restore(self, file: Path) -> None:
         """Replace the database by the dump in `file`, once that is unpacked and found sound."""
@@ -90,8 +89,7 @@ class Server:
         with self._locked():
             shutil.rmtree(staging, ignore_errors=True)
             try:
-                with progress.task("Checking the backup"):
-                    archive.unpack(file, staging, self.release, self.heap)
+                archive.unpack(file, staging, self.release, self.heap)
                 with self._paused():
                     with suppress(FileNotFoundError):
                         self._data.rename(staging / "replaced")

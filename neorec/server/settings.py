@@ -15,6 +15,13 @@ USERNAME = "neo4j"
 DATABASE = "neo4j"
 MB = 1 << 20
 
+# Neo4j's own policy lets the Browser page call analytics, news and font hosts.
+BROWSER_POLICY = (
+    "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; "
+    f"connect-src 'self' ws://{HOST}:* ws://localhost:*; "
+    "base-uri 'none'; object-src 'none'; frame-ancestors 'none'"
+)
+
 
 class Ports(NamedTuple):
     bolt: int = 7687
@@ -65,6 +72,7 @@ def configure(folder: Path, version: str, ports: Ports) -> None:
         "server.http.advertised_address": f"{HOST}:{ports.http}",
         "dbms.security.auth_enabled": "true",
         **quiet(version),
+        "dbms.security.http_static_content_security_policy_header": BROWSER_POLICY,
         # Unset, LOAD CSV could read any file of the user's.
         "server.directories.import": "import",
         "server.memory.pagecache.size": f"{page_cache() // MB}m",
@@ -73,6 +81,8 @@ def configure(folder: Path, version: str, ports: Ports) -> None:
         "db.checkpoint.interval.volume": "1g",
         "db.tx_log.rotation.retention_policy": "keep_none",
         "db.tx_log.preallocate": "false",
+        # Otherwise each of two thread pools idles for five seconds before the server stops.
+        "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
     }
     for name in ("conf", "import", "logs", "web"):  # Without web/, Browser is not served.
         (folder / name).mkdir(exist_ok=True)
