@@ -1,0 +1,10 @@
+// A corner of the graph: one user, what they rated, what they are offered, and the genres.
+// Drop neorec.grass on Browser to colour it. In the files that follow, edit the first WITH line.
+MATCH (user:User) WHERE EXISTS { (user)-[:RATED]->() }
+WITH user LIMIT 1
+WITH COLLECT { MATCH path = (user)-[:RATED]->(:Movie) RETURN path LIMIT 8 } +
+     COLLECT { MATCH path = (user)-[:SCORE {rank: 1}]->(:Movie) RETURN path } AS paths
+UNWIND paths AS path
+WITH path, last(nodes(path)) AS movie
+OPTIONAL MATCH genre = (movie)-[:IN_GENRE]->(:Genre)
+RETURN path, genre

@@ -1,0 +1,11 @@
+// One user's best unseen movies in a genre.
+// This filters the stored list, so it may come up short. `neorec recommend --genre` fills it.
+WITH '42' AS userId, 'Drama' AS genre, 'blend' AS method
+MATCH (user:User {userId: userId})
+WITH user, genre, method, [(user)-[:RATED]->(rated) | rated] AS seen
+MATCH (user)-[s:SCORE {method: method}]->(movie:Movie)
+WHERE NOT movie IN seen AND EXISTS { (:ScoreRun {run: s.run, method: method}) }
+WITH movie, s, genre, [(movie)-[:IN_GENRE]->(g:Genre) | g.name] AS genres
+WHERE any(one IN genres WHERE toLower(one) = toLower(genre))
+RETURN s.rank AS rank, movie.movieId AS movie, movie.title AS title, s.score AS score, genres
+ORDER BY rank LIMIT 10

@@ -1,0 +1,13 @@
+// Why, as a picture: the user, the movie, the rated movies behind it and the genres they share.
+// With movieId null, the user's three top picks. `reasons` says whether they are exact.
+WITH '42' AS userId, null AS movieId, 'blend' AS method
+MATCH (user:User {userId: userId})
+WITH user, movieId, method, [(user)-[:RATED]->(rated) | rated] AS seen
+MATCH offer = (user)-[s:SCORE {method: method}]->(movie:Movie)
+WHERE movie.movieId = movieId OR (movieId IS NULL AND NOT movie IN seen)
+MATCH (run:ScoreRun {run: s.run, method: method})
+WITH user, offer, movie, s, run ORDER BY s.rank LIMIT 3
+OPTIONAL MATCH history = (user)-[:RATED]->(reason:Movie) WHERE reason.movieId IN s.because
+RETURN offer, history,
+       [link = (reason)-[:IN_GENRE]->(:Genre)<-[:IN_GENRE]-(movie) | link] AS sharedGenres,
+       CASE WHEN run.exact THEN 'exact shares' ELSE 'evidence only' END AS reasons

@@ -1,0 +1,10 @@
+// The methods side by side: what each would offer one user first.
+WITH '42' AS userId, 5 AS k
+MATCH (user:User {userId: userId})
+WITH user, k, [(user)-[:RATED]->(rated) | rated] AS seen
+MATCH (user)-[s:SCORE]->(movie:Movie)
+WHERE NOT movie IN seen AND EXISTS { (:ScoreRun {run: s.run, method: s.method}) }
+WITH s, movie, k ORDER BY s.rank
+WITH s.method AS method, k, collect(coalesce(movie.title, movie.movieId)) AS titles
+RETURN method, titles[..k] AS titles
+ORDER BY method

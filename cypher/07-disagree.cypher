@@ -1,0 +1,13 @@
+// Where two methods disagree most about one user. A null rank is off that method's list.
+WITH '42' AS userId, 'blend' AS method, 'commute' AS otherMethod
+MATCH (user:User {userId: userId})
+WITH user, method, otherMethod, [(user)-[:RATED]->(rated) | rated] AS seen
+MATCH (user)-[s:SCORE]->(movie:Movie)
+WHERE s.method IN [method, otherMethod] AND NOT movie IN seen
+  AND EXISTS { (:ScoreRun {run: s.run, method: s.method}) }
+WITH movie, min(CASE s.method WHEN method THEN s.rank END) AS rank,
+            min(CASE s.method WHEN otherMethod THEN s.rank END) AS otherRank
+// Reciprocal ranks: a difference near the top of a list counts most.
+WITH *, abs(coalesce(1.0 / rank, 0) - coalesce(1.0 / otherRank, 0)) AS disagreement
+RETURN movie.movieId AS movie, movie.title AS title, rank, otherRank, disagreement
+ORDER BY disagreement DESC, movie LIMIT 10

@@ -1,0 +1,10 @@
+// A brand-new user, known only by a few movies that they like. Each votes for its neighbours.
+// The score is the sum of those votes. `neorec recommend --liked` asks the whole model instead.
+WITH ['1', '2', '3'] AS movieIds, 'blend' AS method
+UNWIND movieIds AS key
+MATCH (liked:Movie {movieId: key})-[s:SIMILAR {method: method}]->(movie:Movie)
+WHERE NOT movie.movieId IN movieIds AND EXISTS { (:ScoreRun {run: s.run, method: method}) }
+WITH movie, liked, s ORDER BY s.score DESC
+WITH movie, sum(s.score) AS score, collect(liked.title)[..3] AS because
+RETURN movie.movieId AS movie, movie.title AS title, score, because
+ORDER BY score DESC, movie LIMIT 10
