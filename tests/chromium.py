@@ -1,7 +1,6 @@
 """A headless Chromium that can reach nothing but this machine, and Neo4j Browser inside it."""
 
 import shutil
-from urllib.parse import quote
 
 import pytest
 
@@ -28,20 +27,18 @@ def page():
         browser.close()
 
 
-def log_in(page, address, link):
-    """Open `link` in Neo4j Browser and fill in the login form, as a person would."""
-    page.goto(link)
-    page.get_by_test_id("username").fill(address.username)
+def run_in_browser(page, address, cypher):
+    """Log in to Neo4j Browser, run `cypher` and return the locator of its result.
+
+    A graph has `result.locator("g.node")` and `result.locator("g.relationship")`; they are drawn
+    a moment later, so wait for one. Browser shows results only for a single statement.
+    """
+    page.goto(address.link(cypher))
     page.get_by_test_id("password").fill(address.password)
     page.get_by_test_id("connect").click()
     page.get_by_test_id("password").wait_for(state="detached")
-
-
-def run_in_browser(page, address, cypher):
-    """Log in, run `cypher` and return the locator of its result frame.
-
-    A drawn graph has `frame.locator("g.node")` and `frame.locator("g.relationship")`.
-    """
-    log_in(page, address, f"{address.browser}?cmd=edit&arg={quote(cypher)}")
+    page.get_by_text("Getting started with").wait_for()
     page.get_by_test_id("editor-Run").click()
-    return page.get_by_test_id("frame").first
+    result = page.get_by_test_id("frame-loaded-contents").first
+    result.wait_for()
+    return result

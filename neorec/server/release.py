@@ -5,8 +5,6 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock
-
 from neorec import machine, progress
 from neorec.errors import NeorecError
 
@@ -37,13 +35,14 @@ class Release:
 
     def install(self) -> Path:
         """The folder of jars, fetched if need be. It only ever appears whole and checked."""
+        from filelock import FileLock
+
         edition = hashlib.sha256(self.pins.encode()).hexdigest()[:8]
         folder = machine.cache() / f"neo4j-{self.version}-{edition}"
-        if not self._is_in(folder):
-            folder.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(f"{folder}.lock"):
-                if not self._is_in(folder):
-                    self._fetch(folder)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if not self._is_in(folder):
+                self._fetch(folder)
         return folder
 
     def _is_in(self, folder: Path) -> bool:
@@ -51,23 +50,29 @@ class Release:
         return sorted(map(sha256, folder.glob("*.jar"))) == sorted(self.checksums.values())
 
     def _fetch(self, folder: Path) -> None:
-        from neorec.server import maven
-
-        partial, checksums = Path(f"{folder}.partial"), self.checksums
+        partial = Path(f"{folder}.partial")
         shutil.rmtree(partial, ignore_errors=True)
         partial.mkdir()
-        with progress.task(f"Fetching Neo4j {self.version}, once", len(checksums)) as advance:
+        try:
+            self._download(partial)
+            shutil.rmtree(folder, ignore_errors=True)
+            partial.rename(folder)
+        finally:
+            shutil.rmtree(partial, ignore_errors=True)
+
+    def _download(self, folder: Path) -> None:
+        from neorec.server import maven
+
+        checksums = self.checksums
+        with progress.task(f"Fetching Neo4j {self.version}", len(checksums)) as advance:
             for jar, source in maven.download(list(checksums)):
-                copy = Path(shutil.copyfile(source, partial / source.name))
-                if sha256(copy) != checksums[jar]:
+                if sha256(Path(shutil.copy(source, folder))) != checksums[jar]:
                     raise NeorecError(
                         f"{source.name} does not match its pinned SHA-256, so it was not "
                         "installed. Run the command again. If you use Maven, first delete that "
                         "file from its local repository, and check your mirror."
                     )
                 advance(1)
-        shutil.rmtree(folder, ignore_errors=True)
-        partial.rename(folder)
 
 
 def since(version: str, year: int, month: int) -> bool:

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-
-from filelock import FileLock
+from urllib.parse import quote, urlencode
 
 from neorec import machine, progress
 from neorec.errors import NeorecError
@@ -26,6 +25,14 @@ class Address:
     password: str = field(repr=False)
     database: str
     browser: str | None = None
+
+    def link(self, cypher: str) -> str:
+        """The page of Neo4j Browser with the login filled in, bar the password, and `cypher`."""
+        login = self.uri.replace("://", f"://{self.username}@")
+        # Browser cuts the text at these two, however encoded. Cypher reads the escapes anywhere.
+        cypher = cypher.replace("&", r"\u0026").replace("#", r"\u0023")
+        query = urlencode({"dbms": login, "cmd": "edit", "arg": cypher}, quote_via=quote)
+        return f"{self.browser}?{query}"
 
 
 class Server:
@@ -47,6 +54,11 @@ class Server:
     @property
     def heap(self) -> int:
         return self._heap or settings.default_heap()
+
+    @property
+    def has_data(self) -> bool:
+        """Whether this home has a database yet."""
+        return (self._data / "databases" / DATABASE).exists()
 
     @property
     def pid(self) -> int | None:
@@ -74,7 +86,7 @@ class Server:
 
     def backup(self, file: Path) -> None:
         """Write the database to `file`, a Neo4j dump. A running server pauses meanwhile."""
-        if not self._data.exists():
+        if not self.has_data:
             raise NeorecError("There is no managed database to back up. `neorec load` makes one.")
         if file.is_dir():
             raise NeorecError(f"{file} is a folder. Name a file, such as {file / 'neo4j.dump'}.")
@@ -99,6 +111,8 @@ class Server:
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
+        from filelock import FileLock  # Slow to import, and a running server needs no lock.
+
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(self.folder / "lock"):
             yield

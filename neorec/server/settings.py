@@ -15,10 +15,10 @@ USERNAME = "neo4j"
 DATABASE = "neo4j"
 MB = 1 << 20
 
-# Neo4j's own policy lets the Browser page call analytics, news and font hosts.
+# Browser calls crash-report and analytics hosts even with telemetry off, if its page may.
 BROWSER_POLICY = (
     "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; "
-    f"connect-src 'self' ws://{HOST}:* ws://localhost:*; "
+    f"connect-src 'self' http://{HOST}:* ws://{HOST}:* ws://localhost:*; "
     "base-uri 'none'; object-src 'none'; frame-ancestors 'none'"
 )
 

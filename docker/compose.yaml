@@ -1,0 +1,70 @@
+# Neo4j, the neorec command and, with `--profile dask`, a Dask cluster. See docs/server.md.
+name: neorec
+
+x-neorec: &neorec
+  build:
+    context: ..
+    dockerfile: docker/Dockerfile
+  environment:
+    NEO4J_URI: bolt://neo4j:7687
+    NEO4J_USERNAME: neo4j
+    NEO4J_PASSWORD: ${NEO4J_PASSWORD:?Set NEO4J_PASSWORD to 8 or more characters}
+
+services:
+  neo4j:
+    image: neo4j:5.26.30-community
+    environment:
+      NEO4J_AUTH: neo4j/${NEO4J_PASSWORD:?Set NEO4J_PASSWORD to 8 or more characters}
+      NEO4J_server_memory_heap_max__size: ${NEOREC_HEAP:-2g}
+      NEO4J_server_memory_pagecache_size: ${NEOREC_PAGE_CACHE:-2g}
+      NEO4J_db_checkpoint: VOLUME
+      NEO4J_db_checkpoint_interval_volume: 1g
+      NEO4J_db_tx__log_rotation_retention__policy: keep_none
+      NEO4J_dbms_usage__report_enabled: "false"
+      NEO4J_client_allow__telemetry: "false"
+      NEO4J_server_bolt_telemetry_enabled: "false"
+    ports:
+      - 127.0.0.1:7474:7474
+      - 127.0.0.1:7687:7687
+    volumes:
+      - graph:/data
+    healthcheck:
+      # The HTTP port opens last, and this page needs no password.
+      test: [CMD, wget, --quiet, --output-document=/dev/null, "http://127.0.0.1:7474/"]
+      interval: 5s
+      timeout: 5s
+      retries: 60
+    stop_grace_period: 2m
+
+  neorec:
+    <<: *neorec
+    profiles: [cli]
+    depends_on:
+      neo4j:
+        condition: service_healthy
+    volumes:
+      - state:/home/neorec/state
+      - ${NEOREC_DATA:-..}:/data:ro
+
+  # Dask runs the code of whoever reaches it, so none of its ports is published.
+  scheduler:
+    <<: *neorec
+    profiles: [dask]
+    entrypoint: [dask, scheduler, --no-dashboard]
+    environment: {}
+
+  worker:
+    <<: *neorec
+    profiles: [dask]
+    entrypoint: [dask, worker, "tcp://scheduler:8786", --nthreads, "1", --no-dashboard]
+    depends_on:
+      neo4j:
+        condition: service_healthy
+      scheduler:
+        condition: service_started
+    deploy:
+      replicas: ${NEOREC_WORKERS:-2}
+
+volumes:
+  graph:
+  state:
