@@ -1,0 +1,2 @@
+MATCH (held:NeorecLease {lease: $lease})
+DELETE held

@@ -1,0 +1,3 @@
+UNWIND $nodes AS properties
+CREATE (n:Node)
+SET n = properties

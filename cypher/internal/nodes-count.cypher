@@ -1,0 +1,2 @@
+MATCH (n:Node)
+RETURN count(n) AS nodes

@@ -1,0 +1,50 @@
+"""Which server to talk to: the arguments', an env file's, the environment's or the managed one."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+from neorec.errors import NeorecError
+from neorec.server import Address, Server
+
+
+def locate(
+    uri: str | None = None,
+    username: str | None = None,
+    password: str | None = None,
+    database: str | None = None,
+    env_file: str | PathLike[str] | None = None,
+) -> Address:
+    """The address to connect to. With no URI anywhere, the managed server is started.
+
+    An empty database name stands for the login's home database.
+    """
+    settings = os.environ if env_file is None else _settings_in(Path(env_file))
+    given = {"username": username, "password": password, "database": database}
+    if not (uri := uri or settings.get("NEO4J_URI")):
+        return replace(Server().start(), **{name: x for name, x in given.items() if x})
+    if "@" in uri:
+        raise NeorecError("Take the login out of the URI: set NEO4J_USERNAME and NEO4J_PASSWORD.")
+    return Address(
+        uri,
+        username or settings.get("NEO4J_USERNAME") or "neo4j",
+        password or settings.get("NEO4J_PASSWORD") or "",
+        database or settings.get("NEO4J_DATABASE") or "",
+    )
+
+
+def _settings_in(file: Path) -> Mapping[str, str | None]:
+    """An env file stands alone, so that one server's password never goes to another."""
+    from dotenv import dotenv_values
+
+    if not file.exists() or file.is_dir():
+        raise NeorecError(f"There is no env file {file}.")
+    try:
+        settings = dotenv_values(file, interpolate=False, encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise NeorecError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
+    if not settings.get("NEO4J_URI"):
+        raise NeorecError(f"{file} has no NEO4J_URI line. Add one, or leave out --env-file.")
+    return settings
