@@ -1,0 +1,83 @@
+"""Files, downloads and DataFrames as a `Dataset`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from neorec import progress
+from neorec.engine.dataset import Dataset
+from neorec.errors import NeorecError
+from neorec.sources import files, layouts
+from neorec.sources.columns import Choices
+from neorec.sources.files import File
+from neorec.sources.reading import Reader, Reading
+
+Source = str | Path | pd.DataFrame
+
+__all__ = ["Reading", "inspect", "read", "read_test"]
+
+
+def read(source: Source, **options: Any) -> Dataset:
+    """Read a folder, archive, ratings file, DataFrame, MovieLens release by name, or "demo".
+
+    Takes the options of `inspect`.
+    """
+    return inspect(source, **options).data
+
+
+def inspect(
+    source: Source,
+    *,
+    movies: Source | None = None,
+    users: Source | None = None,
+    genres: Source | None = None,
+    tags: Source | None = None,
+    columns: Mapping[str, str | int] | None = None,
+    day_first: bool | None = None,
+    decimal: str | None = None,
+) -> Reading:
+    """Read `source`, and tell how its columns were understood and what became of its rows.
+
+    `movies`, `users`, `genres` and `tags` are further tables, and replace a folder's own.
+    `columns` gives a role's column by name or number, as in `{"user": "shopper", "movie": 2}`.
+    `day_first` settles dates like 01/02/2024, and `decimal` ("." or ",") numbers like 1,234.
+    """
+    if decimal not in (None, ".", ","):
+        raise NeorecError(f"The decimal mark is . or , and not {decimal!r}.")
+    reader = Reader(Choices.of(columns), day_first, decimal)
+    tables = _tables(source)
+    for kind, table in {"movies": movies, "users": users, "genres": genres, "tags": tags}.items():
+        if table is not None:
+            tables[kind] = [
+                table if isinstance(table, pd.DataFrame) else files.one_file(Path(table))
+            ]
+    name = "The DataFrame" if isinstance(source, pd.DataFrame) else str(source)
+    with progress.task("Reading"):
+        for kind, parts in tables.items():
+            for part in parts:
+                reader.add(kind, part)
+        return reader.finish(name)
+
+
+def read_test(
+    file: Source, columns: Mapping[str, str | int] | None = None, **hints: Any
+) -> Dataset:
+    """Read held-out ratings. Of `columns`, only those of a ratings table apply."""
+    return read(file, columns=Choices.of(columns).for_ratings(), **hints)
+
+
+def _tables(source: Source) -> dict[str, list[Any]]:
+    """The files or frames of each kind of table that `source` stands for."""
+    if isinstance(source, pd.DataFrame):
+        return {"ratings": [source]}
+    if source == "demo":
+        from neorec.sources import demo
+
+        return {kind: [frame] for kind, frame in demo.tables().items()}
+    path = Path(source).expanduser()
+    found: list[File] = files.files_in(path)
+    if files.is_collection(path):
+        return layouts.sort_files(str(source), found)
+    return {"ratings": found}

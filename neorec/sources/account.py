@@ -1,0 +1,68 @@
+"""The printable account of a reading. In each table, rows = loaded + merged + empty."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from neorec.engine.dataset import Dataset
+from neorec.sources.table import Table
+
+Row = dict[str, Any]
+
+
+def of_columns(table: Table, meanings: Mapping[int, str]) -> list[Row]:
+    """How each column was understood, with its first value."""
+    first = int(table.filled.argmax()) if len(table) else None
+    return [
+        {
+            "file": Path(table.path).name,
+            "column": table.label(column),
+            "read as": meanings.get(column, "(not read)"),
+            "example": "" if first is None else str(cells[first])[:40],
+        }
+        for column, cells in enumerate(table.columns)
+    ]
+
+
+def of_rows(table: Table, kind: str, found: Mapping[str, int], earlier: Row | None) -> Row:
+    """What became of a table's rows, added to those of an `earlier` part of the same table."""
+    filled = (
+        table.filled & table.texts(found["tag"]).notna().array if kind == "tags" else table.filled
+    )
+    kept = int(filled.sum())
+    loaded = kept if kind == "ratings" else _distinct_rows(table, kind, found, np.asarray(filled))
+    counts = {"rows": len(table), "loaded": loaded, "merged": kept - loaded}
+    counts["empty"] = len(table) - kept
+    name = Path(table.path).name
+    if earlier:
+        name = f"{earlier['file']}, {name}"
+        counts = {what: count + earlier[what] for what, count in counts.items()}
+    note = f"the table starts after {table.unit} {table.above}" if table.above else ""
+    return {"table": kind, "file": name, **counts, "note": note}
+
+
+def _distinct_rows(table: Table, kind: str, found: Mapping[str, int], filled: np.ndarray) -> int:
+    identity = {"users": ["user"], "genres": ["movie", "genres"], "tags": ["movie", "tag"]}
+    roles = [role for role in identity.get(kind, ["movie"]) if role in found]
+    keys = pd.DataFrame({role: table.texts(found[role])[filled] for role in roles})
+    for name in {"genres", "tag"} & set(roles):
+        keys[name] = keys[name].str.casefold()
+    return len(keys.drop_duplicates())
+
+
+def of_ratings(row: Row, data: Dataset, listed: pd.Series | None) -> Row:
+    """The ratings' row, once repeats are merged. `listed` holds the ids in the movies table."""
+    ratings = data.ratings
+    remarks = {
+        f"without a {name}": 0 if column is None else np.isnan(column).sum()
+        for name, column in (("rating", ratings.rating), ("time", ratings.timestamp))
+    }
+    if listed is not None:
+        unlisted = ~data.movies.index.isin(listed)
+        remarks["of movies that the movies table lacks"] = unlisted[ratings.movie].sum()
+    notes = [row["note"], *(f"{count:,} {remark}" for remark, count in remarks.items() if count)]
+    merged = row["loaded"] - len(ratings)
+    return row | {"loaded": len(ratings), "merged": merged, "note": "; ".join(filter(None, notes))}

@@ -1,0 +1,183 @@
+"""What each column means: by its usual names, by a known layout, or because the user says so."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from neorec.errors import NeorecError
+from neorec.sources.header import plain
+from neorec.sources.table import Table
+
+
+def _id_names(nouns: str) -> list[str]:
+    """Groups of names, the likeliest first: `user_id` is the id even beside `user`."""
+    return [
+        " ".join(noun + ending for noun in nouns.split() for ending in endings)
+        for endings in (("id", "ids", "key", "no", "number", "idx"), ("", "s"))
+    ]
+
+
+USER = [*_id_names("user customer viewer member reviewer visitor client account"), "uid username"]
+MOVIE = [*_id_names("movie item product film artist book track song article"), "iid sku asin isbn"]
+TITLE = ["title movietitle filmtitle primarytitle moviename itemname productname artistname"]
+DETAILS = {
+    "title": TITLE,
+    "year": ["releaseyear movieyear startyear"],
+    "genres": ["genres genre", "categories category"],
+}
+
+# For each kind of table, its roles and their usual names. Of two groups the earlier wins.
+ROLES: dict[str, dict[str, list[str]]] = {
+    "ratings": {
+        "user": USER,
+        "movie": MOVIE,
+        "rating": ["rating ratings stars userrating", "score weight", "plays playcount count"],
+        "timestamp": [
+            "timestamp ts unixtime datetime ratedat ratingtimestamp",
+            "date daterated ratingdate createdat watchedat",
+            "time",
+        ],
+        **DETAILS,
+    },
+    "movies": {
+        "movie": [*MOVIE[:1], "id", *MOVIE[1:]],
+        **DETAILS,
+        "title": [*TITLE, "name", "movie film"],
+        "year": ["year releaseyear movieyear startyear"],
+        "imdbId": ["imdbid imdb tconst"],
+        "tmdbId": ["tmdbid tmdb"],
+    },
+    "users": {
+        "user": [*USER[:1], "id", *USER[1:]],
+        "age": ["age"],
+        "gender": ["gender sex"],
+        "occupation": ["occupation"],
+        "zip": ["zip zipcode postcode postalcode"],
+    },
+    "genres": {"movie": [*MOVIE, "id"], "genres": [*DETAILS["genres"], "name"]},
+    "tags": {"movie": MOVIE, "tag": ["tag tags"]},
+}
+ROLES["links"] = {role: ROLES["movies"][role] for role in ("movie", "imdbId", "tmdbId")}
+SYNONYMS = {"item": "movie", "genre": "genres", "weight": "rating", "time": "timestamp"}
+
+Roles = Mapping[str, Sequence[str]]
+
+
+def usual_names(roles: Roles) -> set[str]:
+    return {name for groups in roles.values() for group in groups for name in group.split()}
+
+
+@dataclass
+class Choices:
+    """The user's `--column [TABLE.]ROLE=NAME` choices, and which of them have found a column."""
+
+    given: dict[tuple[str, str], str]
+    used: set[tuple[str, str]] = field(default_factory=set)
+
+    @classmethod
+    def of(cls, columns: Mapping[str, str | int] | None) -> "Choices":
+        roles = {role.lower(): role for kind in ROLES.values() for role in kind}
+        given = {}
+        for key, name in (columns or {}).items():
+            kind, _, role = key.lower().rpartition(".")
+            role = roles.get(role) or SYNONYMS.get(role, role)
+            if role not in (ROLES.get(kind, ()) if kind else roles.values()):
+                raise NeorecError(
+                    f"--column {key} is not a role. Choose from: {', '.join(roles.values())}; "
+                    "for one table only, write for example movies.movie=NAME."
+                )
+            given[kind, role] = str(name).strip()
+        return cls(given)
+
+    @property
+    def names(self) -> set[str]:
+        return {plain(name) for name in self.given.values()}
+
+    def for_ratings(self) -> dict[str, str]:
+        """The choices that any table of ratings needs."""
+        return {
+            role: name
+            for (scope, role), name in sorted(self.given.items())
+            if scope in ("", "ratings") and role in ROLES["ratings"] and role not in DETAILS
+        }
+
+    def find(self, table: Table, kind: str) -> dict[str, int | None]:
+        """The chosen column of each role in this table; None where the role is switched off."""
+        found: dict[str, int | None] = {}
+        for (scope, role), name in sorted(self.given.items()):
+            if scope not in ("", kind) or role not in ROLES[kind]:
+                continue
+            # A bare number counts columns in one table: the movies' for a detail, else the ratings'.
+            home = scope or ("movies" if role in DETAILS else _first_with(role))
+            column = _column(table, name, numbered=home == kind)
+            if column is not None or not name:
+                found[role] = column
+                self.used.add((scope, role))
+            elif home == kind and (scope or role not in DETAILS):
+                raise NeorecError(f"{table.path} has no column {name!r}. {_listing(table)}")
+        return found
+
+    def check_used(self) -> None:
+        for scope, role in self.given.keys() - self.used:
+            name = self.given[scope, role]
+            raise NeorecError(f"No table has a column {name!r} to read as {role}. Check --column.")
+
+
+def _first_with(role: str) -> str:
+    return next(kind for kind in ROLES if role in ROLES[kind])
+
+
+def _column(table: Table, name: str, numbered: bool) -> int | None:
+    for spelling in (str, plain):
+        names = [spelling(title) for title in table.header or ()]
+        if name and spelling(name) in names:
+            return names.index(spelling(name))
+    if numbered and name.isdecimal() and 1 <= int(name) <= len(table.columns):
+        return int(name) - 1
+    return None
+
+
+def assign(table: Table, roles: Roles, chosen: Mapping[str, int | None]) -> dict[str, int]:
+    """The column of each role that has one: those `chosen`, then by the header's names."""
+    found = {role: column for role, column in chosen.items() if column is not None}
+    if len(set(found.values())) < len(found) and found.get("movie", -1) != found.get("title"):
+        raise NeorecError(f"--column gives one column of {table.path} two roles.")
+    # Exports append a type or unit to a name, as in `user_id:token` and `Rating (1-5)`.
+    names = [plain(re.sub(r"(?<=.)[:(\[].*", "", name)) for name in table.header or ()]
+    for role in (role for role in roles if role not in chosen):
+        for group in map(str.split, roles[role]):
+            fits = [i for i, name in enumerate(names) if name in group and i not in found.values()]
+            if len(fits) > 1:
+                raise NeorecError(
+                    f"In {table.path}, columns {' and '.join(map(table.label, fits))} could each "
+                    f"be the {role}. Which is it? Answer with --column {role}={fits[0] + 1}, say."
+                )
+            if fits:
+                found[role] = fits[0]
+                break
+    return found
+
+
+def require(table: Table, kind: str, found: Mapping[str, int], needed: Sequence[str]) -> None:
+    """Ask for the needed roles that have no column."""
+    if not (lacking := [role for role in needed if role not in found]):
+        return
+    scope = "" if kind == "ratings" else f"{kind}."
+    if table.header:
+        problem = "has no column with a usual name for that"
+        options = [f"--column {scope}{role}=NAME" for role in lacking]
+    else:
+        problem = "has no header"
+        roles = list(ROLES[kind])[: min(4, max(len(table.columns), len(needed)))]
+        options = [f"--column {scope}{role}={number}" for number, role in enumerate(roles, 1)]
+    raise NeorecError(
+        f"Which column is the {' and which the '.join(lacking)}? {table.path} {problem}. "
+        f"{_listing(table)} Answer with, for example: {' '.join(options)}"
+    )
+
+
+def _listing(table: Table) -> str:
+    if table.header or not len(table):
+        return f"Its columns are: {', '.join(map(table.label, range(len(table.columns))[:40]))}."
+    cells = (f"{i + 1}: {str(cells[0])[:30]!r}" for i, cells in enumerate(table.columns[:10]))
+    return f"Its first row holds {', '.join(cells)}."

@@ -1,0 +1,117 @@
+"""Text, Parquet, workbooks and DataFrames, each as a `Table`."""
+
+import zipfile
+from collections.abc import Collection
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from neorec.errors import NeorecError
+from neorec.sources import files, header
+from neorec.sources.files import File
+from neorec.sources.table import Table
+from neorec.sources.text import read_text
+
+Tabular = str | Path | File | pd.DataFrame
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+PARQUET = (".parquet", ".pq")
+SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", *PARQUET, *WORKBOOKS)
+BYTES_PER_CELL = 4
+
+
+def read_table(source: Tabular, names: Collection[str]) -> Table:
+    """The table in a file or frame. `names` are the plain names that its header may hold."""
+    if isinstance(source, pd.DataFrame):
+        return _from_frame(source)
+    file = source if isinstance(source, File) else files.one_file(Path(source))
+    if file.name.endswith(PARQUET):
+        return _from_parquet(file)
+    if file.name.endswith(WORKBOOKS):
+        return _from_workbook(file, names)
+    return read_text(file.path, file.read(), names)
+
+
+def _from_frame(frame: pd.DataFrame) -> Table:
+    if any(frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    if frame.columns.empty:
+        raise NeorecError("The DataFrame has no columns.")
+    names = None if isinstance(frame.columns, pd.RangeIndex) else list(map(str, frame.columns))
+    return Table("The DataFrame", names, [_from_series(cells) for _, cells in frame.items()])
+
+
+def _from_series(cells: pd.Series) -> pa.ChunkedArray:
+    try:
+        column = pa.array(cells, from_pandas=True)
+    except (pa.ArrowException, OverflowError):  # mixed types, or objects such as UUIDs
+        column = None
+    if column is None or isinstance(column.type, pa.BaseExtensionType):
+        column = pa.array(cells.map(_cell_text, na_action="ignore"), from_pandas=True)
+    return _simple(pa.chunked_array(getattr(column, "chunks", [column]), column.type))
+
+
+def _simple(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Categories as their values, and lists (of genres, say) as delimited text."""
+    if pa.types.is_dictionary(column.type):
+        return column.cast(column.type.value_type)
+    if pa.types.is_null(column.type):
+        return column.cast(pa.string())
+    if pa.types.is_nested(column.type):
+        lists = (cell or () for cell in column.to_pylist())
+        return pa.chunked_array([["|".join(map(str, cell)) for cell in lists]], pa.string())
+    return column
+
+
+def _from_parquet(file: File) -> Table:
+    import pyarrow.parquet
+
+    try:
+        parquet = pyarrow.parquet.ParquetFile(pa.BufferReader(file.read()))
+        facts = parquet.metadata
+        stored = sum(facts.row_group(i).total_byte_size for i in range(facts.num_row_groups))
+        files.check_size(
+            file.path, max(stored, BYTES_PER_CELL * facts.num_rows * facts.num_columns)
+        )
+        table = parquet.read()
+    except (pa.ArrowException, OSError) as error:
+        raise NeorecError(f"{file.path} is not a whole Parquet file: {error}") from None
+    return Table(file.path, table.column_names, list(map(_simple, table.columns)))
+
+
+def _from_workbook(file: File, names: Collection[str]) -> Table:
+    """The sheet whose header has the most usual names."""
+    import python_calamine
+
+    content = BytesIO(file.read())
+    try:
+        if zipfile.is_zipfile(content):
+            members = zipfile.ZipFile(content).infolist()
+            files.check_size(file.path, sum(member.file_size for member in members))
+        content.seek(0)
+        book = python_calamine.CalamineWorkbook.from_filelike(content)
+        sheets = [book.get_sheet_by_name(name).to_python(False) for name in book.sheet_names]
+    except (python_calamine.CalamineError, zipfile.BadZipFile) as error:
+        raise NeorecError(f"{file.path} is not a workbook that can be read: {error}") from None
+    tables = [_from_sheet(file.path, rows, names) for rows in sheets if rows and rows[0]]
+    if not tables:
+        raise NeorecError(f"{file.path} holds no table.")
+    return max(tables, key=lambda table: header.known(table.header or (), names))
+
+
+def _from_sheet(path: str, cells: list[list[Any]], names: Collection[str]) -> Table:
+    rows = [list(map(_cell_text, row)) for row in cells]
+    first, named = header.locate(rows[: header.SAMPLE_ROWS], names)
+    body = rows[first + named :]
+    columns = [
+        pa.chunked_array([[row[i] for row in body]], pa.string()) for i in range(len(rows[0]))
+    ]
+    titles = [name.strip() for name in rows[first]] if named else None
+    return Table(path, titles, columns, first + named + 1, above=first)
+
+
+def _cell_text(cell: Any) -> str:
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)

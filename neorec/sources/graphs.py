@@ -1,0 +1,73 @@
+"""Edge lists and tables of points, for analysis without a database."""
+
+import numpy as np
+import pandas as pd
+
+from neorec.errors import NeorecError
+from neorec.sources import columns, values
+from neorec.sources.formats import Tabular, read_table
+from neorec.sources.header import NUMBER
+from neorec.sources.table import Table
+
+EDGE_ROLES = {
+    "source": ["source src from sourceid fromid fromnodeid node1 start startid"],
+    "target": ["target dst dest destination to targetid toid tonodeid node2 end endid"],
+    "weight": ["weight weights", "value count strength rating"],
+}
+POINT_ROLES = {"id": ["id pointid", "name", "point"]}
+COORDINATES = {"x", "y", "z"}
+
+
+def read_edges(file: Tabular) -> pd.DataFrame:
+    """A row of `source`, `target` and `weight` (1 by default) for each edge.
+
+    Without usual names the first two columns are the ends; without a header a third is the weight.
+    """
+    table = read_table(file, columns.usual_names(EDGE_ROLES))
+    found = columns.assign(table, EDGE_ROLES, {})
+    spare = [column for column in _used(table) if column not in found.values()]
+    lacking = [role for role in EDGE_ROLES if role not in found]
+    found |= zip((r for r in lacking if r != "weight" or not table.header), spare, strict=False)
+    if not {"source", "target"} <= found.keys():
+        raise NeorecError(f"{table.path} holds no edges. Each row needs a source and a target.")
+    weight = np.ones(len(table))
+    if "weight" in found:
+        weight = np.nan_to_num(values.numbers(table, found["weight"]), nan=1.0)
+        table.refuse(weight < 0, found["weight"], "is negative, which a weight cannot be.")
+    ends = {end: values.ids(table, found[end], end).astype("str") for end in ("source", "target")}
+    return pd.DataFrame(ends | {"weight": weight[table.filled]})
+
+
+def read_points(file: Tabular) -> pd.DataFrame:
+    """The numeric columns of a table, indexed by its id column or else by row number from 1."""
+    table = read_table(file, columns.usual_names(POINT_ROLES) | COORDINATES)
+    used = _used(table)
+    numeric = [column for column in used if _is_numeric(table, column)]
+    key = columns.assign(table, POINT_ROLES, {}).get("id")
+    if key is None and used and (used[0] not in numeric or (table.header and not table.header[0])):
+        key = used[0] if table.texts(used[0])[table.filled].is_unique else None
+    coordinates = {table.label(i): _coordinate(table, i) for i in numeric if i != key}
+    if not coordinates:
+        raise NeorecError(f"{table.path} has no column of numbers to place its points by.")
+    points = pd.DataFrame(coordinates)
+    if key is None:
+        return points.set_axis(pd.Index(points.index + 1, name="id").astype("str"))
+    table.refuse(table.texts(key).duplicated().to_numpy(), key, "is the id of an earlier point.")
+    return points.set_axis(pd.Index(values.ids(table, key, "name"), name="id").astype("str"))
+
+
+def _used(table: Table) -> list[int]:
+    return [i for i in range(len(table.columns)) if table.texts(i)[table.filled].notna().any()]
+
+
+def _is_numeric(table: Table, column: int) -> bool:
+    """Mostly numbers: a slip in such a column is reported, and does not turn it into a label."""
+    texts = table.texts(column).dropna()
+    digits = texts[~values.missing(texts)].str.replace("[ ,.'\u00a0\u2212]", "", regex=True)
+    return bool(digits.str.fullmatch(NUMBER.pattern, case=False).mean() >= 0.5)
+
+
+def _coordinate(table: Table, column: int) -> np.ndarray:
+    numbers = values.numbers(table, column)
+    table.refuse(np.isnan(numbers), column, "needs a number. Fill in or drop the row.")
+    return numbers[table.filled]

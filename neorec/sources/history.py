@@ -1,0 +1,141 @@
+"""One person's ratings, from a Letterboxd or IMDb export, matched to the movies of a data set."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from neorec import titles
+from neorec.engine.dataset import Dataset
+from neorec.errors import NeorecError
+from neorec.sources import attributes, columns, files, values
+from neorec.sources.formats import Tabular, read_table
+from neorec.sources.header import plain
+from neorec.sources.table import Table
+
+USER = "you"
+ROLES = {
+    "movie": ["movieid itemid"],
+    "imdb": ["const tconst imdbid imdb"],
+    "original": ["originaltitle"],
+    "title": ["title movietitle", "name", "movie film"],
+    "year": ["year releaseyear"],
+    "rating": ["yourrating yourated myrating rating10", "rating stars", "score"],
+}
+OUT_OF_TEN = {"yourrating", "yourated", "rating10"}
+
+
+@dataclass(frozen=True)
+class History:
+    """The matched ratings as the one user `you`, and the other rows as `Title (year)`."""
+
+    data: Dataset
+    unmatched: list[str]
+
+
+def history_of(movie_ids: Iterable[str], data: Dataset) -> Dataset:
+    """One user who likes these movies of `data`."""
+    movies = data.movies[data.movies.positions(movie_ids)]
+    return _one_user(movies, np.ones(len(movies)), data)
+
+
+def read_history(file: Tabular, data: Dataset) -> History:
+    """Match each row by IMDb id, or else by title and year. Stars move to the scale of `data`."""
+    table = read_table(_ratings_in(file), columns.usual_names(ROLES))
+    found = columns.assign(table, ROLES, {})
+    if not found.keys() & {"movie", "imdb", "title"}:
+        raise NeorecError(
+            f"{table.path} is not a Letterboxd or IMDb export. "
+            "It needs a header with Title (or Name) and Year, or with Const, the IMDb id."
+        )
+    rows = pd.DataFrame({role: table.texts(column) for role, column in found.items()})
+    rows = rows.reindex(columns=list(ROLES)).fillna("").astype(object)
+    if "year" in found:
+        rows["year"] = attributes.years(table, found["year"]).astype(object).fillna("")
+    rows["rating"] = _shares(table, found["rating"]) if "rating" in found else np.nan
+    rows = rows[table.filled]
+    matcher = _Matcher(data)
+    matches = [matcher.movies(row) for _, row in rows.iterrows()]
+    if not any(matches):
+        raise NeorecError(f"None of the {len(rows):,} rows of {table.path} names a known movie.")
+    # Of a film that a diary lists twice, the last rating stands.
+    shares = rows.assign(movie=matches).explode("movie").groupby("movie")["rating"].last()
+    unmatched = [
+        _name(row) for (_, row), match in zip(rows.iterrows(), matches, strict=True) if not match
+    ]
+    return History(_one_user(shares.index, shares.to_numpy(np.float64), data), unmatched)
+
+
+def _ratings_in(file: Tabular) -> Tabular:
+    """Letterboxd exports an archive of several tables."""
+    if not isinstance(file, str | Path):
+        return file
+    named = {member.name: member for member in files.files_in(Path(file))}
+    return named.get("ratings.csv") or named.get("watched.csv") or file
+
+
+def _shares(table: Table, column: int) -> np.ndarray:
+    """Each rating as a share of its scale: IMDb's has ten stars, Letterboxd's five."""
+    stars = values.numbers(table, column)
+    names = set(map(plain, table.header or ()))
+    letterboxd = "letterboxduri" in names
+    top = 10 if names & OUT_OF_TEN or (not letterboxd and (stars > 5).any()) else 5
+    table.refuse((stars < 0) | (stars > top), column, f"is not a rating from 0 to {top}.")
+    return stars / top
+
+
+def _one_user(movies: Iterable[str], shares: np.ndarray, data: Dataset) -> Dataset:
+    """Where `data` has no stars, the shares keep a scale of their own, so dislikes still count."""
+    scale = data.ratings.scale or 1.0
+    frame = pd.DataFrame({"user": USER, "movie": list(movies), "rating": shares * scale})
+    if frame.empty:
+        raise NeorecError("Name at least one movie.")
+    you = data.adopt(Dataset.from_tables(frame))
+    return replace(you, ratings=replace(you.ratings, scale=scale))
+
+
+def _name(row: pd.Series) -> str:
+    name = row["title"] or row["imdb"] or row["movie"]
+    return f"{name} ({row['year']})" if row["year"] else name
+
+
+def _imdb_number(text: object) -> str:
+    """`tt0114709`, `0114709` and 114709 are one id."""
+    found = re.fullmatch(r"(?:tt)?0*(\d+)(?:\.0)?", str(text).lower())
+    return found[1] if found else ""
+
+
+class _Matcher:
+    def __init__(self, data: Dataset) -> None:
+        ids = data.movies.index
+        table = data.movie_table.reindex(columns=["title", "year", "imdbId"])
+        table["year"] = pd.to_numeric(table["year"], errors="coerce").round().astype("Int64")
+        table = table.astype(object).where(table.notna(), None)
+        self._ids = set(ids)
+        self._titles = titles.Index(zip(ids, table["title"], table["year"], strict=True))
+        # MovieTweetings uses IMDb's ids, seven digits long, as its own.
+        own = ids.str.fullmatch(r"(?:tt)?\d{7,8}").all() and ids.str.match("tt|0").any()
+        numbers = map(
+            _imdb_number, ids if own and "imdbId" not in data.movie_table else table["imdbId"]
+        )
+        self._imdb = {number: movie for number, movie in zip(numbers, ids, strict=True) if number}
+        self._numbered = set(self._imdb.values())
+
+    def movies(self, row: pd.Series) -> list[str]:
+        """The movie of a row: none if its title could mean several, all if it is listed twice."""
+        if row["movie"] in self._ids:
+            return [row["movie"]]
+        if (number := _imdb_number(row["imdb"])) in self._imdb:
+            return [self._imdb[number]]
+        for title in filter(None, (row["title"], row["original"])):
+            name, year = titles.split_year(title)
+            year = row["year"] or year
+            found = self._titles.named(name, year)
+            if number:  # a namesake under another IMDb id is another film
+                found = [movie for movie in found if movie not in self._numbered]
+            if found and (year or len(found) == 1):
+                return found
+        return []

@@ -1,0 +1,107 @@
+"""Which file of a folder is which, and the columns of MovieLens files, which have no header."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import pyarrow as pa
+
+from neorec.errors import NeorecError
+from neorec.sources.files import File
+from neorec.sources.formats import SUFFIXES
+from neorec.sources.table import Table
+
+STEMS = {
+    "ratings": "ratings rating u.data interactions user_artists user_ratedmovies",
+    "movies": "movies movie u.item items products films artists",
+    "users": "users user u.user customers",
+    "genres": "genres movie_genres",
+    "links": "links link",
+    "tags": "tags tag",
+}
+SPLIT = "train valid validation test"
+NOT_TABLES = ("readme", "license", "licence")
+
+GENRES_100K = (
+    "unknown Action Adventure Animation Children's Comedy Crime Documentary Drama Fantasy "
+    "Film-Noir Horror Musical Mystery Romance Sci-Fi Thriller War Western"
+)
+OCCUPATIONS_1M = (
+    "other,academic/educator,artist,clerical/admin,college/grad student,customer service,"
+    "doctor/health care,executive/managerial,farmer,homemaker,K-12 student,lawyer,programmer,"
+    "retired,sales/marketing,scientist,self-employed,technician/engineer,tradesman/craftsman,"
+    "unemployed,writer"
+)
+RATING_FILES = r"u\.data|u[1-5ab]\.(base|test)|ratings\.dat|r[1-5ab]\.(train|test)"
+
+# The kind of table, its file's name, its columns, and how many of them it must have.
+HEADERLESS = [
+    ("ratings", RATING_FILES, "user movie rating timestamp", 3),
+    ("movies", r"u\.item", f"movie title released videoReleased url {GENRES_100K}", 24),
+    ("movies", r"movies\.dat", "movie title genres", 2),
+    ("users", r"u\.user", "user age gender occupation zip", 5),
+    ("users", r"users\.dat", "user gender age occupation zip", 5),
+    ("users", r"users\.dat", "user twitterId", 2),
+    ("tags", r"tags\.dat", "user movie tag timestamp", 4),
+]
+
+
+def sort_files(source: str, files: Sequence[File]) -> dict[str, list[File]]:
+    """The files of a folder or archive by the kind of table that they hold."""
+    found = {kind: _named(files, stems) for kind, stems in STEMS.items()}
+    for kind, rivals in found.items():
+        if len(rivals) > 1:
+            names = " and ".join(file.name for file in rivals)
+            raise NeorecError(f"In {source}, {names} could each hold the {kind}. Keep only one.")
+    found["ratings"] = found["ratings"] or _named(files, SPLIT)
+    if not found["ratings"]:
+        taken = [file for rivals in found.values() for file in rivals]
+        others = [file for file in files if file not in taken and _is_table(file)]
+        if len(others) != 1:
+            listing = ", ".join(file.name for file in files[:20]) or "no files"
+            raise NeorecError(
+                f"Which file holds the ratings? {source} has {listing}. "
+                "Give that file's path, or call it ratings.csv."
+            )
+        found["ratings"] = others
+    return found
+
+
+def _is_table(file: File) -> bool:
+    known = file.name.endswith(SUFFIXES) or re.fullmatch(RATING_FILES, file.name)
+    return bool(known) and not file.name.startswith(NOT_TABLES)
+
+
+def _named(files: Sequence[File], stems: str) -> list[File]:
+    names = {stem + suffix for stem in stems.split() for suffix in ("", *SUFFIXES)}
+    return [file for file in files if file.name in names]
+
+
+def with_known_header(table: Table, kind: str, name: str) -> Table:
+    """A headerless MovieLens table with its columns named; any other as it is."""
+    if table.header:
+        return table
+    name = Path(name).name
+    width = len(table.columns)
+    while width and not any(table.columns[width - 1][:1000].to_pylist()) and width > 3:
+        width -= 1  # a separator at the end of each line
+    for layout_kind, pattern, names, fewest in HEADERLESS:
+        header = names.split()
+        known = re.fullmatch(pattern, name) or (
+            table.separator == "::" and ".dat" in pattern.replace("\\", "")
+        )
+        if layout_kind == kind and known and fewest <= width <= len(header):
+            header = (header + [""] * len(table.columns))[: len(table.columns)]
+            return _with_occupations(replace(table, header=header))
+    return table
+
+
+def _with_occupations(table: Table) -> Table:
+    """MovieLens 1M numbers its occupations, and names them only in its README."""
+    if table.header is None or table.header[1:4] != ["gender", "age", "occupation"]:
+        return table
+    names = {str(code): name for code, name in enumerate(OCCUPATIONS_1M.split(","))}
+    cells = [names.get(code.strip(), code) for code in table.columns[3].to_pylist()]
+    columns = [*table.columns[:3], pa.chunked_array([cells], pa.string()), *table.columns[4:]]
+    return replace(table, columns=columns)

@@ -1,0 +1,95 @@
+"""A table as its file holds it, before any column has a meaning."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from neorec.errors import NeorecError
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Columns of cells that remember where they came from.
+
+    `header` is None when the file has none. `start` is the number of the first row of cells in
+    the file's own `unit`, and `above` counts the rows of title before the table.
+    """
+
+    path: str
+    header: list[str] | None
+    columns: list[pa.ChunkedArray]
+    start: int = 1
+    unit: str = "row"
+    above: int = 0
+    separator: str | None = None
+    _distinct: dict[int, tuple[np.ndarray, pd.Series]] = field(default_factory=dict, init=False)
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    def label(self, column: int) -> str:
+        """A column's name, or its number if it has none."""
+        return (self.header and self.header[column]) or str(column + 1)
+
+    def distinct(self, column: int) -> tuple[np.ndarray, pd.Series]:
+        """A column as codes into its distinct texts, so that each is examined only once."""
+        if column not in self._distinct:
+            try:
+                cells = pc.dictionary_encode(self.columns[column], "encode").combine_chunks()
+                texts = _as_text(cells.dictionary)
+            except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+                where = f"{self.path}: column {self.label(column)}"
+                raise NeorecError(f"{where} must hold text or numbers, one to a cell.") from None
+            merged, texts = pd.factorize(texts)
+            self._distinct[column] = merged.astype(np.int32)[cells.indices], pd.Series(texts)
+        return self._distinct[column]
+
+    def texts(self, column: int) -> pd.Series:
+        """A column as text, missing where a cell is blank."""
+        codes, texts = self.distinct(column)
+        return texts.where(texts != "").take(codes).reset_index(drop=True)
+
+    @cached_property
+    def filled(self) -> np.ndarray:
+        """Which rows hold anything but the header over again."""
+        codes, texts = self.distinct(0)
+        idle = np.flatnonzero(texts.isin(["", self.header[0] if self.header else ""]).array[codes])
+        for column, cells in enumerate(self.columns):
+            if len(idle) and not pa.types.is_nested(cells.type):
+                echo = self.header[column] if self.header and self.separator else ""
+                idle = idle[_as_text(cells.take(idle)).isin(["", echo]).to_numpy()]
+        filled = np.ones(len(self), bool)
+        filled[idle] = False
+        return filled
+
+    def refuse(self, bad: np.ndarray, column: int, problem: str) -> None:
+        """Raise for the first of the `bad` rows, if any. `problem` follows the cell's value."""
+        bad = bad & self.filled
+        if not bad.any():
+            return
+        row = int(bad.argmax())
+        value = _as_text(self.columns[column][row : row + 1])[0]
+        shown = repr(value[:80]) if value else "the empty cell"
+        others = f" ({bad.sum():,} rows are like this.)" if bad.sum() > 1 else ""
+        place = f"{self.path}, {self.unit} {self._number(row)}, column {self.label(column)}"
+        raise NeorecError(f"{place}: {shown} {problem}{others}")
+
+    def _number(self, row: int) -> int:
+        """Where a row starts in its file: a quoted cell before it may span lines."""
+        if self.unit != "line":
+            return self.start + row
+        breaks = (pc.sum(pc.count_substring(cells[:row], "\n")).as_py() for cells in self.columns)
+        return self.start + row + sum(filter(None, breaks))
+
+
+def _as_text(cells: pa.Array | pa.ChunkedArray) -> pd.Series:
+    if pa.types.is_floating(cells.type):  # whole numbers become floats beside a blank
+        whole = pc.and_(pc.equal(pc.floor(cells), cells), pc.less(pc.abs(cells), 2.0**63))
+        digits = pc.if_else(whole, cells, 0).cast(pa.int64(), safe=False).cast(pa.string())
+        others = pc.if_else(pc.is_nan(cells), "", cells.cast(pa.string()))
+        cells = pc.if_else(whole, digits, others)
+    return pc.utf8_trim_whitespace(cells.cast(pa.large_string()).fill_null("")).to_pandas()

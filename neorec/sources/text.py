@@ -1,0 +1,168 @@
+"""Delimited text, with whichever separator, encoding and line ends it was saved with."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from io import StringIO
+from itertools import islice
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+from bs4.dammit import UnicodeDammit
+
+from neorec.errors import NeorecError
+from neorec.sources import header
+from neorec.sources.table import Table
+
+ENCODINGS = ["utf-8", "windows-1252", "latin-1"]  # after whatever a byte-order mark declares
+DOUBLE_COLON = "\x1f"  # stands in for `::`, since parsers take one character
+SEPARATORS = (DOUBLE_COLON, "\t", ";", ",", "|", " ")
+SAMPLE_CHARACTERS = 2**20
+MAX_CELL = 2**17  # the csv module's own limit
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    quoted: bool = True
+
+    def reader(self, text: str, strict: bool = False) -> Any:
+        return csv.reader(
+            (line.group() for line in re.finditer(r"[^\n]*\n|[^\n]+", text)),
+            delimiter=self.separator,
+            quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
+            skipinitialspace=True,
+            strict=strict,
+        )
+
+    def sample(self, text: str) -> list[list[str]]:
+        """The first rows, or as many as can be read."""
+        rows: list[list[str]] = []
+        try:
+            rows.extend(islice(self.reader(text[:SAMPLE_CHARACTERS]), header.SAMPLE_ROWS))
+        except csv.Error:
+            return rows
+        return rows
+
+
+def read_text(path: str, content: bytes, names: Collection[str]) -> Table:
+    """The table in a text file. `names` help to tell its header from a title or from data."""
+    text = UnicodeDammit(content, user_encodings=ENCODINGS).unicode_markup or ""
+    del content
+    if "\0" in text:
+        raise NeorecError(f"{path} is not a table. Save it as CSV in UTF-8, Parquet or xlsx.")
+    if "\r" in text:
+        text = re.sub(r"\r+\n", "\n", text) if "\r\r\n" in text[:9999] else text
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = text.removesuffix("\x1a")
+    separator = _separator(text[:SAMPLE_CHARACTERS], names)
+    if separator == DOUBLE_COLON:
+        text = text.replace("::", DOUBLE_COLON)
+    well_quoted = _well_quoted(text, separator)
+    # Tabs, bars and `::` are chosen so that nothing needs quoting: a stray quote there is text.
+    dialect = Dialect(separator, well_quoted or separator in ",; ")
+    rows = dialect.sample(text)
+    if not any(cell.strip() for row in rows for cell in row):
+        raise NeorecError(f"{path} holds no table.")
+    first, named = header.locate(rows, names)
+    reader = dialect.reader(text[:SAMPLE_CHARACTERS])
+    skipped = max((reader.line_num for _ in islice(reader, first + named)), default=0)
+    width = len(rows[first]) if named else _usual_width(rows[first:])
+    body = text.split("\n", skipped)[skipped:] or [""]
+    del text
+    regular = separator != " " or "  " not in body[0]
+    columns = _parse(body[0], dialect, width) if regular and well_quoted == dialect.quoted else None
+    if columns is None:
+        evened = _evened(path, body[0], dialect, width, skipped)
+        columns = _parse(evened, Dialect(","), width) or []
+    titles = [name.strip() for name in rows[first]] if named else None
+    written = "::" if separator == DOUBLE_COLON else separator
+    return Table(path, titles, columns, skipped + 1, "line", first, written)
+
+
+def _separator(text: str, names: Collection[str]) -> str:
+    """The separator that reveals a header, or else that splits the most lines alike."""
+
+    def merit(separator: str) -> tuple[bool, bool, float]:
+        sample = text.replace("::", DOUBLE_COLON) if separator == DOUBLE_COLON else text
+        rows = [row for row in Dialect(separator).sample(sample) if "".join(row).strip()]
+        width = _usual_width(rows)
+        if width < 2:
+            return False, False, 0
+        alike = sum(len(row) == width for row in rows) / len(rows)
+        named = header.locate(rows, names)[1]
+        return separator != " " and (named or alike >= 0.5), named, round(alike, 1)
+
+    merits = {separator: merit(separator) for separator in SEPARATORS}
+    best = max(merits, key=merits.__getitem__)
+    return best if merits[best][2] else ","
+
+
+def _usual_width(rows: header.Rows) -> int:
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return max(widths, key=lambda width: (widths[width], width), default=1)
+
+
+def _well_quoted(text: str, separator: str) -> bool:
+    """Whether every cell that opens with a quote closes with one."""
+    if '"' not in text:
+        return True
+    end = f"\\x{ord(separator):02x}\\n"
+    cell = f'(?:"(?:[^"]|"")*"| *(?:[^" {end}][^{end}]*)?)'
+    whole = pa.scalar(text, pa.large_string())
+    return pc.match_substring_regex(whole, f"\\A{cell}(?:[{end}]{cell})*\\z").as_py()
+
+
+def _parse(text: str, dialect: Dialect, width: int) -> list[pa.ChunkedArray] | None:
+    """The columns of `text`, or None if its rows are not all `width` cells long."""
+    if not text:
+        return [pa.chunked_array([], pa.string())] * width
+    names = [str(column) for column in range(width)]
+    quoted = dialect.quoted and '"' in text
+    try:
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(text.encode()),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=max(2**22, MAX_CELL * width)),
+            pyarrow.csv.ParseOptions(
+                delimiter=dialect.separator,
+                quote_char='"' if quoted else False,
+                newlines_in_values=quoted,
+                ignore_empty_lines=False,
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        ).columns
+    except pa.ArrowInvalid:
+        return None
+
+
+def _evened(path: str, text: str, dialect: Dialect, width: int, skipped: int) -> str:
+    """Typed text as regular CSV: rows may leave out their last cells, but hold no more."""
+    evened = StringIO()
+    writer = csv.writer(evened, lineterminator="\n")
+    padding = f'"[ ]+(?=[{re.escape(dialect.separator)}\n])' if dialect.separator != " " else "$^"
+    reader = dialect.reader(re.sub(padding, '"', text), strict=True)
+    done = 0
+
+    def fault(problem: str) -> NeorecError:
+        line = text.split("\n", done + 1)[done].replace(DOUBLE_COLON, "::")[:80]
+        return NeorecError(f"{path}, line {skipped + done + 1}: {line!r} {problem}")
+
+    try:
+        for row in reader:
+            if "".join(row[width:]).strip():
+                raise fault(
+                    f"has {len(row)} cells where the table has {width}. "
+                    "Put quotes around a value that holds the separator."
+                )
+            writer.writerow(row[:width] + [""] * (width - len(row)))
+            done = reader.line_num
+    except csv.Error:
+        raise fault(
+            f"has a quote that is not closed, or a cell of over {MAX_CELL:,} characters. "
+            'Inside quotes, write a quote as "".'
+        ) from None
+    return evened.getvalue()
