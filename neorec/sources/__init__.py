@@ -9,9 +9,8 @@ import pandas as pd
 from neorec import progress
 from neorec.engine.dataset import Dataset
 from neorec.errors import NeorecError
-from neorec.sources import files, layouts
+from neorec.sources import demo, files, grouplens, layouts
 from neorec.sources.columns import Choices
-from neorec.sources.files import File
 from neorec.sources.reading import Reader, Reading
 
 Source = str | Path | pd.DataFrame
@@ -73,11 +72,20 @@ def _tables(source: Source) -> dict[str, list[Any]]:
     if isinstance(source, pd.DataFrame):
         return {"ratings": [source]}
     if source == "demo":
-        from neorec.sources import demo
-
         return {kind: [frame] for kind, frame in demo.tables().items()}
-    path = Path(source).expanduser()
-    found: list[File] = files.files_in(path)
+    path = _located(str(source))
+    found = files.files_in(path)
     if files.is_collection(path):
         return layouts.sort_files(str(source), found)
     return {"ratings": found}
+
+
+def _located(source: str) -> Path:
+    """A path that exists wins over a release of the same name."""
+    path = Path(source).expanduser()
+    if source and path.exists():
+        return path
+    if source.lower() in grouplens.RELEASES:
+        return grouplens.fetch(source.lower())
+    names = ", ".join(["demo", *grouplens.RELEASES])
+    raise NeorecError(f"There is no file or folder {source!r}. Give a path, or one of: {names}.")
