@@ -29,9 +29,9 @@ def is_ours(pid: int, folder: Path) -> bool:
         return False
 
 
-def launch(jvm: list[str], folder: Path) -> int:
+def launch(jvm: list[str], main_class: str, folder: Path) -> int:
     """Start a server that outlives this process. Returns its pid once it takes queries."""
-    command = [*jvm, _mark(folder), "org.neo4j.server.CommunityEntryPoint"]
+    command = [*jvm, _mark(folder), main_class]
     command += [f"--home-dir={folder}", f"--config-dir={folder / 'conf'}", "--console-mode"]
     log = folder / "logs" / "console.log"
     with log.open("w") as output:

@@ -4,6 +4,7 @@ import hashlib
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
+from zipfile import ZipFile
 
 from neorec import machine, progress
 from neorec.errors import NeorecError
@@ -33,21 +34,28 @@ class Release:
         server = next(jar for jar in self.checksums if jar.startswith(f"{SERVER}:"))
         return server.rpartition(":")[2]
 
+    @property
+    def folder(self) -> Path:
+        edition = hashlib.sha256(self.pins.encode()).hexdigest()[:8]
+        return machine.cache() / f"neo4j-{self.version}-{edition}"
+
+    def main_class(self) -> str:
+        """The installed server's entry point, which recent releases have renamed."""
+        with ZipFile(self.folder / f"neo4j-{self.version}.jar") as jar:
+            renamed = "org/neo4j/server/Neo4jCommunity.class" in jar.namelist()
+        return "org.neo4j.server." + ("Neo4jCommunity" if renamed else "CommunityEntryPoint")
+
     def install(self) -> Path:
         """The folder of jars, fetched if need be. It only ever appears whole and checked."""
         from filelock import FileLock
 
-        edition = hashlib.sha256(self.pins.encode()).hexdigest()[:8]
-        folder = machine.cache() / f"neo4j-{self.version}-{edition}"
+        folder = self.folder
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):
-            if not self._is_in(folder):
+            # Hashing every jar is a small part of a start, and mends a cache that was damaged.
+            if sorted(map(sha256, folder.glob("*.jar"))) != sorted(self.checksums.values()):
                 self._fetch(folder)
         return folder
-
-    def _is_in(self, folder: Path) -> bool:
-        # Hashing every jar is a small part of a start, and mends a cache that was half cleaned.
-        return sorted(map(sha256, folder.glob("*.jar"))) == sorted(self.checksums.values())
 
     def _fetch(self, folder: Path) -> None:
         partial = Path(f"{folder}.partial")

@@ -131,7 +131,7 @@ class Server:
                 self._start()
 
     def _start(self) -> None:
-        self._stop()
+        self._stop()  # Whatever an interrupted start or stop has left.
         command = java.command(self.release, self.heap)
         settings.set_initial_password(self._data, self._password())
         with progress.task("Starting Neo4j"):
@@ -143,7 +143,7 @@ class Server:
     def _launch(self, command: list[str]) -> None:
         ports = settings.free_ports(self._state()[1])
         settings.configure(self.folder, self.release.version, ports)
-        self._record(process.launch(command, self.folder), ports)
+        self._record(process.launch(command, self.release.main_class(), self.folder), ports)
 
     def _stop(self) -> None:
         self._record(None, self._state()[1])

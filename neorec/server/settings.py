@@ -81,9 +81,10 @@ def configure(folder: Path, version: str, ports: Ports) -> None:
         "db.checkpoint.interval.volume": "1g",
         "db.tx_log.rotation.retention_policy": "keep_none",
         "db.tx_log.preallocate": "false",
-        # Otherwise each of two thread pools idles for five seconds before the server stops.
-        "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
     }
+    if not since(version, 2025, 1):  # Later releases spell it differently.
+        # Otherwise each of two thread pools idles for five seconds before the server stops.
+        settings["internal.dbms.bolt.netty_server_shutdown_quiet_period"] = "0"
     for name in ("conf", "import", "logs", "web"):  # Without web/, Browser is not served.
         (folder / name).mkdir(exist_ok=True)
     lines = [f"{name}={value}\n" for name, value in settings.items()]

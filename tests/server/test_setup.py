@@ -57,7 +57,7 @@ def test_a_failed_start_names_its_cause_and_its_log(tmp_path):
     (tmp_path / "logs").mkdir()
     failing = program(tmp_path / "bin", "echo 'Caused by: No space left on device'; exit 1")
     with pytest.raises(NeorecError, match=r"did not start: No space left.*console\.log"):
-        process.launch([failing], tmp_path)
+        process.launch([failing], "Main", tmp_path)
 
 
 def test_a_port_lost_during_the_start_is_given_up(tmp_path, monkeypatch):
@@ -66,6 +66,7 @@ def test_a_port_lost_during_the_start_is_given_up(tmp_path, monkeypatch):
         "else : > tried; echo 'Address already in use'; fi"
     )
     monkeypatch.setattr(java, "command", lambda *_: [program(tmp_path / "bin", script)])
+    monkeypatch.setattr(Release, "main_class", lambda self: "Main")
     server = Server(tmp_path)
     assert server.start() == server.address()
     server.stop()
