@@ -5,9 +5,10 @@ WITH '42' AS userId, null AS movieId, 'blend' AS method
 MATCH (user:User {userId: userId})
 WITH user, movieId, method, [(user)-[:RATED]->(rated) | rated] AS seen
 MATCH (user)-[s:SCORE {method: method}]->(movie:Movie)
-WHERE movie.movieId = movieId OR (movieId IS NULL AND NOT movie IN seen)
-MATCH (run:ScoreRun {run: s.run, method: method})
-WITH movie, s, run ORDER BY s.rank LIMIT 1
+WHERE s.run STARTS WITH 'neorec-'
+  AND (movie.movieId = movieId OR (movieId IS NULL AND NOT movie IN seen))
+WITH movie, s ORDER BY s.rank LIMIT 1
+MATCH (run:ScoreRun {run: s.run, method: s.method})
 WITH movie, s, run, run.exact AND s.shares IS NULL AS summed
 UNWIND
   [i IN range(0, size(coalesce(s.shares, [])) - 1) |

@@ -4,9 +4,10 @@ WITH '42' AS userId, null AS movieId, 'blend' AS method
 MATCH (user:User {userId: userId})
 WITH user, movieId, method, [(user)-[:RATED]->(rated) | rated] AS seen
 MATCH offer = (user)-[s:SCORE {method: method}]->(movie:Movie)
-WHERE movie.movieId = movieId OR (movieId IS NULL AND NOT movie IN seen)
-MATCH (run:ScoreRun {run: s.run, method: method})
-WITH user, offer, movie, s, run ORDER BY s.rank LIMIT 3
+WHERE s.run STARTS WITH 'neorec-'
+  AND (movie.movieId = movieId OR (movieId IS NULL AND NOT movie IN seen))
+WITH user, offer, movie, s ORDER BY s.rank LIMIT 3
+MATCH (run:ScoreRun {run: s.run, method: s.method})
 OPTIONAL MATCH history = (user)-[:RATED]->(reason:Movie) WHERE reason.movieId IN s.because
 RETURN offer, history,
        [link = (reason)-[:IN_GENRE]->(:Genre)<-[:IN_GENRE]-(movie) | link] AS sharedGenres,

@@ -3,7 +3,7 @@ WITH '42' AS userId, 5 AS k
 MATCH (user:User {userId: userId})
 WITH user, k, [(user)-[:RATED]->(rated) | rated] AS seen
 MATCH (user)-[s:SCORE]->(movie:Movie)
-WHERE NOT movie IN seen AND EXISTS { (:ScoreRun {run: s.run, method: s.method}) }
+WHERE NOT movie IN seen AND s.run STARTS WITH 'neorec-'
 WITH s, movie, k ORDER BY s.rank
 WITH s.method AS method, k, collect(coalesce(movie.title, movie.movieId)) AS titles
 RETURN method, titles[..k] AS titles

@@ -4,7 +4,7 @@ MATCH (user:User {userId: userId})
 WITH user, method, otherMethod, [(user)-[:RATED]->(rated) | rated] AS seen
 MATCH (user)-[s:SCORE]->(movie:Movie)
 WHERE s.method IN [method, otherMethod] AND NOT movie IN seen
-  AND EXISTS { (:ScoreRun {run: s.run, method: s.method}) }
+  AND s.run STARTS WITH 'neorec-'
 WITH movie, min(CASE s.method WHEN method THEN s.rank END) AS rank,
             min(CASE s.method WHEN otherMethod THEN s.rank END) AS otherRank
 // Reciprocal ranks: a difference near the top of a list counts most.

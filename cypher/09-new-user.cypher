@@ -3,8 +3,10 @@
 WITH ['1', '2', '3'] AS movieIds, 'blend' AS method
 UNWIND movieIds AS key
 MATCH (liked:Movie {movieId: key})-[s:SIMILAR {method: method}]->(movie:Movie)
-WHERE NOT movie.movieId IN movieIds AND EXISTS { (:ScoreRun {run: s.run, method: method}) }
+WHERE NOT movie.movieId IN movieIds AND s.run STARTS WITH 'neorec-'
 WITH movie, liked, s ORDER BY s.score DESC
-WITH movie, sum(s.score) AS score, collect(liked.title)[..3] AS because
-RETURN movie.movieId AS movie, movie.title AS title, score, because
+WITH movie, sum(s.score) AS score, collect(liked)[..3] AS reasons
+RETURN movie.movieId AS movie, movie.title AS title, score,
+       [reason IN reasons | reason.title] AS because,
+       [reason IN reasons | reason.movieId] AS becauseIds
 ORDER BY score DESC, movie LIMIT 10

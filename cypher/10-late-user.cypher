@@ -2,12 +2,11 @@
 // It needs no SCORE, so a rating counts as soon as it is written. likedFrom suits five stars.
 WITH '42' AS userId, 'blend' AS method, 3.5 AS likedFrom
 MATCH (user:User {userId: userId})
-WITH user, method, likedFrom, [(user)-[:RATED]->(rated) | rated] AS seen,
-     COLLECT { MATCH (run:ScoreRun {method: method}) RETURN run.run } AS runs
+WITH user, method, likedFrom, [(user)-[:RATED]->(rated) | rated] AS seen
 MATCH (user)-[r:RATED]->(liked:Movie) WHERE coalesce(r.rating, likedFrom) >= likedFrom
-WITH DISTINCT liked, method, seen, runs
+WITH DISTINCT liked, method, seen
 MATCH (liked)-[s:SIMILAR {method: method}]->(movie:Movie)
-WHERE s.run IN runs AND NOT movie IN seen
+WHERE s.run STARTS WITH 'neorec-' AND NOT movie IN seen
 WITH movie, liked, s ORDER BY s.score DESC
 WITH movie, sum(s.score) AS score, collect(liked)[..3] AS reasons
 RETURN movie.movieId AS movie, movie.title AS title, score,

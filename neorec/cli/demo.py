@@ -1,0 +1,71 @@
+"""`neorec demo`: the whole job on a sample, ending in explained recommendations."""
+
+import shlex
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from neorec.cli.common import Format, say, show
+from neorec.cli.connection import EnvFileOption, open_graph
+from neorec.cli.model_options import chosen_methods
+from neorec.cli.recommend import show_explanation, show_recommendations
+from neorec.cli.source_options import SOURCE_HELP, read_source
+
+if TYPE_CHECKING:
+    from neorec.server import Address
+    from neorec.store.graph import Graph
+
+SAMPLE = "demo"
+ROWS = 5
+
+
+def demo(
+    source: Annotated[str, typer.Argument(help=SOURCE_HELP)] = SAMPLE,
+    env_file: EnvFileOption = None,
+) -> None:
+    """Start the database, load a sample, score it and show explained recommendations."""
+    from neorec.store.demo import require_no_other_data, viewer
+
+    data, methods = read_source(source).data, chosen_methods(None, None, None)
+    sizes = f"{len(data.ratings):,} ratings of {len(data.movies):,}"
+    if source == SAMPLE:
+        say(f"The sample: {sizes} real films by {len(data.users):,} generated viewers.")
+    else:
+        say(f"{source}: {sizes} movies by {len(data.users):,} users.")
+    with open_graph(env_file) as graph:
+        require_no_other_data(graph.session, data)
+        graph.load(data)
+        graph.score(methods)
+        user = viewer(data)
+        movie = _show_viewer(graph, user)
+        _show_next_steps(graph.session.address, user, movie)
+
+
+def _show_viewer(graph: "Graph", user: str) -> str | None:
+    """Returns the movie that it explained."""
+    from neorec.store.demo import tastes
+
+    print()
+    show(tastes(graph.session, user, ROWS), Format.table, f"What user {user} likes best")
+    print()
+    answer = graph.recommend(user, ROWS)
+    show_recommendations(graph, answer, Format.table)
+    if not answer:
+        return None
+    print()
+    show_explanation(graph.explain(user, answer[0]["movie"], "lplus"), Format.table, ROWS)
+    return answer[0]["movie"]
+
+
+def _show_next_steps(address: "Address", user: str, movie: str | None) -> None:
+    commands = [["recommend", user], ["query"]]
+    if movie is not None:
+        commands[1:1] = [["explain", user, movie], ["recommend", "--liked", movie]]
+    say("\nTry next:\n" + "\n".join(f"  neorec {shlex.join(words)}" for words in commands))
+    if address.browser:
+        print(f"\nNeo4j Browser is at {address.browser}")
+        print(f"Log in as {address.username}, with the password that `neorec db env` prints.")
+        print("`neorec db browser` opens it with a query ready; `neorec db stop` ends the server.")
+    else:
+        print(f"\nTo see the graph, connect Neo4j Browser to {address.uri} with your own login,")
+        print("and paste what `neorec query why-paths --print` gives.")

@@ -1,0 +1,60 @@
+"""`neorec query`: the tour in cypher/."""
+
+from typing import Annotated, Any
+
+import typer
+
+from neorec.cli.common import Format, FormatOption, assignments, say, show
+from neorec.cli.connection import EnvFileOption, MapOption, open_graph
+from neorec.errors import NeorecError
+from neorec.store import statements
+from neorec.store.mapping import Mapping
+
+
+def query(
+    name: Annotated[
+        str | None, typer.Argument(help="A query's name or number. Leave it out to list them.")
+    ] = None,
+    param: Annotated[
+        list[str] | None,
+        typer.Option("--param", "-p", metavar="KEY=VALUE", help="Set a parameter. Repeatable."),
+    ] = None,
+    text_only: Annotated[
+        bool, typer.Option("--print", help="Print the Cypher, in your graph's names, to paste.")
+    ] = False,
+    format: FormatOption = Format.table,
+    env_file: EnvFileOption = None,
+    maps: MapOption = None,
+) -> None:
+    """Run one of the tour's Cypher queries, print it, or list them."""
+    from neorec.store import tour
+
+    parameters = assignments(param, "--param")
+    if name is None:
+        listed = [
+            {"name": found.name, "summary": found.summary, "parameters": list(found.examples)}
+            for found in map(tour.find, statements.names())
+        ]
+        return show(listed, format, f"The queries in {statements.FOLDER}")
+    found = tour.find(name, Mapping.configured(assignments(maps, "--map")))
+    if text_only:
+        if parameters:
+            raise NeorecError("--print takes no --param. Edit the query's first WITH line instead.")
+        return print(found.pasteable, end="")
+    with open_graph(env_file, maps) as graph:
+        rows, mapping = graph.query(name, **parameters), graph.session.mapping
+    if format is not Format.json:
+        rows = [{key: _captioned(value, mapping) for key, value in row.items()} for row in rows]
+    show(rows, format, found.summary)
+    return None if rows else say(f"No rows. `neorec query {found.name} --print` shows the query.")
+
+
+def _captioned(value: Any, mapping: Mapping) -> Any:
+    """Paths, which come as a node, a type, a node and so on, as text."""
+    if isinstance(value, dict):
+        keys = mapping.title, mapping.genre_key, mapping.movie_key, mapping.user_key
+        return next((f"({value[key]})" for key in keys if key in value), "()")
+    if not isinstance(value, list):
+        return value
+    parts = [_captioned(part, mapping) for part in value]
+    return "-".join(parts) if value and isinstance(value[0], dict) else parts

@@ -1,0 +1,164 @@
+"""`neorec recommend`, `explain` and `similar`."""
+
+import re
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from neorec.cli.common import Format, FormatOption, say, show
+from neorec.cli.connection import EnvFileOption, MapOption, open_graph
+from neorec.errors import NeorecError
+
+if TYPE_CHECKING:
+    from neorec.engine.dataset import Dataset
+    from neorec.store.answer import Answer
+    from neorec.store.graph import Graph
+
+RECOMMENDED = ("user", "movie", "title", "rank", "score", "method", "because")
+SIMILAR = ("movie", "title", "rank", "score", "method")
+LARGEST = 8  # rows that a table shows of each part of an explanation
+
+MovieArgument = Annotated[str, typer.Argument(help="A movie's id or title.")]
+MethodOption = Annotated[
+    str | None, typer.Option("--method", "-m", help="Default: blend, or the best one scored.")
+]
+LengthOption = Annotated[int, typer.Option("-k", min=1, help="How many movies.")]
+
+
+def recommend(
+    user: Annotated[str | None, typer.Argument(help="A user's id.")] = None,
+    method: MethodOption = None,
+    k: LengthOption = 10,
+    genre: Annotated[
+        list[str] | None, typer.Option(help="Only this genre. Repeat it for any of several.")
+    ] = None,
+    year: Annotated[
+        str | None, typer.Option(help="Only these years: 1994, 1990-1999, 1990- or -1999.")
+    ] = None,
+    exclude: Annotated[
+        list[str] | None, typer.Option(metavar="MOVIE", help="Not this movie. Repeatable.")
+    ] = None,
+    variety: Annotated[
+        float, typer.Option(min=0, max=1, help="Trade accuracy for less popular movies.")
+    ] = 0,
+    liked: Annotated[
+        list[str] | None,
+        typer.Option(metavar="MOVIE", help="With no USER: a movie that you like. Repeatable."),
+    ] = None,
+    history: Annotated[
+        Path | None, typer.Option(help="With no USER: a Letterboxd or IMDb ratings export.")
+    ] = None,
+    format: FormatOption = Format.table,
+    env_file: EnvFileOption = None,
+    maps: MapOption = None,
+) -> None:
+    """The best unseen movies for a user, or for someone new, with the reasons."""
+    years = None if year is None else _years(year)
+    with open_graph(env_file, maps) as graph:
+        answer = graph.recommend(
+            user,
+            k,
+            method,
+            genre=genre or (),
+            year=years,
+            exclude=exclude or (),
+            variety=variety,
+            liked=liked or (),
+            history=_history(history, graph, method) if history else None,
+        )
+        show_recommendations(graph, answer, format)
+    _remark_if_short(answer, k)
+
+
+def explain(
+    user: Annotated[str, typer.Argument(help="A user's id.")],
+    movie: MovieArgument,
+    method: MethodOption = None,
+    format: FormatOption = Format.table,
+    env_file: EnvFileOption = None,
+    maps: MapOption = None,
+) -> None:
+    """Split one user's score for one movie into its contributions."""
+    with open_graph(env_file, maps) as graph:
+        show_explanation(graph.explain(user, movie, method), format)
+
+
+def similar(
+    movie: MovieArgument,
+    method: MethodOption = None,
+    k: LengthOption = 10,
+    format: FormatOption = Format.table,
+    env_file: EnvFileOption = None,
+    maps: MapOption = None,
+) -> None:
+    """The movies most like this one."""
+    with open_graph(env_file, maps) as graph:
+        answer = graph.similar(movie, k, method)
+    columns = ("rank", "movie", "title", "score") if format is Format.table else SIMILAR
+    _show(answer, answer, format, columns)
+    _remark_if_short(answer, k)
+
+
+def show_recommendations(graph: "Graph", answer: "Answer", format: Format) -> None:
+    """A table names the reasons by title; JSON and CSV give their ids."""
+    if format is not Format.table:
+        return _show(answer, answer, format, RECOMMENDED)
+    from neorec.store.lookup import titles_of
+
+    titles = titles_of(graph.session, (id for row in answer for id in row["because"]))
+    rows = [row | {"because": [titles.get(id, id) for id in row["because"]]} for row in answer]
+    return _show(answer, rows, format, ("rank", "movie", "title", "score", "because"))
+
+
+def show_explanation(answer: "Answer", format: Format, largest: int = LARGEST) -> None:
+    """A table has each part's largest rows and one for the rest; JSON and CSV have all."""
+    if format is not Format.table:
+        return _show(answer, answer, format, tuple(answer[0]))
+    rows: list[dict[str, Any]] = []
+    for _, alike in groupby(answer, lambda row: (row["part"], row["kind"])):
+        ranked = sorted(alike, key=lambda row: -abs(row["contribution"]))
+        shown = largest if len(ranked) > largest + 1 else len(ranked)
+        rows += sorted(ranked[:shown], key=lambda row: -row["contribution"])
+        if rest := ranked[shown:]:
+            total = sum(row["contribution"] for row in rest)
+            title = f"{len(rest):,} other movies"
+            rows.append(rest[0] | {"movie": None, "title": title, "contribution": total})
+    return _show(answer, rows, format, ("part", "kind", "movie", "title", "contribution"))
+
+
+def _show(
+    answer: "Answer", rows: list[dict[str, Any]], format: Format, columns: tuple[str, ...]
+) -> None:
+    show(rows, format, answer.heading, columns)
+    if answer.caveat and rows:
+        (print if format is Format.table else say)(answer.caveat)
+
+
+def _remark_if_short(answer: "Answer", k: int) -> None:
+    if len(answer) < k:
+        say(f"Found {len(answer):,} of the {k:,} movies asked for.")
+
+
+def _years(text: str) -> tuple[int | None, int | None]:
+    found = re.fullmatch(r"(\d{4})?(-)?(\d{4})?", text.replace(" ", ""))
+    first, dash, last = found.groups() if found else (None, None, None)
+    if not (first or last) or (first and last and (not dash or first > last)):
+        raise NeorecError(f"--year takes 1994, 1990-1999, 1990- or -1999, not {text!r}.")
+    last = last if dash else first
+    return int(first) if first else None, int(last) if last else None
+
+
+def _history(file: Path, graph: "Graph", method: str | None) -> "Dataset":
+    from neorec.sources.history import read_history
+    from neorec.store.lookup import scored
+
+    # The model's own data gives the scale of stars that the file's are moved to.
+    model = graph.saved_model(scored(graph.session, method).method)
+    history = read_history(file, model.data if model else graph.export(users=[]))
+    if history.unmatched:
+        say(f"No movie in the graph matches these rows of {file}:")
+        for row in history.unmatched:
+            say(f"  {row}")
+    return history.data

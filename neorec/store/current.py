@@ -1,0 +1,48 @@
+"""The saved model of a method, brought up to date for one user."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from neorec import progress
+from neorec.engine.dataset import Dataset
+from neorec.methods.model import Model
+
+if TYPE_CHECKING:
+    from neorec.store.graph import Graph
+
+
+class Current(NamedTuple):
+    """A model that knows the user, and the ids of all that the user has rated by now."""
+
+    model: Model
+    seen: list[str]
+
+
+def current(graph: "Graph", model: Model, user: str) -> Current | None:
+    """None for a user who is new to a model that cannot take new histories."""
+    then = model.data.ratings
+    exported = graph.export([user], then.rating is not None, then.timestamp is not None)
+    now = model.data.adopt(exported)
+    seen = list(now.movies[now.ratings.movie])
+    position = model.data.users.find([user])[0]
+    if position >= 0 and _unchanged(model.data, position, now):
+        return Current(model, seen)
+    name = model.method.name
+    if type(model).fold_in is not Model.fold_in:
+        progress.log.info("User %s's ratings are newer than %s's model: using them.", user, name)
+        return Current(model.fold_in(exported), seen)
+    progress.log.warning(
+        "%s cannot use ratings newer than its run. `neorec score -m %s` takes them in.", name, name
+    )
+    return Current(model, seen) if position >= 0 and then.counts[position] else None
+
+
+def _unchanged(then: Dataset, position: int, now: Dataset) -> bool:
+    own = slice(*then.ratings.offsets[position : position + 2])
+    for name in ("movie", "rating", "timestamp"):
+        old, new = getattr(then.ratings, name), getattr(now.ratings, name)
+        new = np.full(len(now.ratings), np.nan) if new is None else new
+        if old is not None and not np.array_equal(old[own], new, equal_nan=True):
+            return False
+    return True

@@ -1,0 +1,107 @@
+"""From what a person types to what the graph holds. Each mistake gets one clear line."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from neorec import methods, titles
+from neorec.errors import NeorecError
+from neorec.store import runs
+
+if TYPE_CHECKING:
+    from neorec.store.session import Key, Session
+
+LISTED = 10  # how many of the movies that fit a title are named
+LONGEST = 1_000_000
+BEST_FIRST = (
+    *("blend", "ease", "bpr", "ca-bpr", "rp3beta", "cosine", "knn", "cos-lplus", "lplus", "katz"),
+    *("pca-commute", "commute", "one-way", "popular"),
+)
+
+
+class Scored(NamedTuple):
+    """A method that has lists in the graph. Unless `exact`, its reasons are only evidence."""
+
+    method: str
+    exact: bool
+
+
+class User(NamedTuple):
+    id: str
+    key: "Key"
+    has_history: bool
+
+
+def scored(session: "Session", method: str | None = None) -> Scored:
+    """The method of that name, or the best one whose run has finished."""
+    every = runs.of_mapping(session)
+    # A method's complete run stands for it, and else its newest.
+    ranked = sorted(reversed(every), key=lambda run: run["status"] == "complete")
+    known = {run["method"]: run for run in ranked}
+    if method is not None:
+        name = method if method in known else methods.known_name(method)
+        if name not in known:
+            raise NeorecError(f"{name} has not been scored. Run `neorec score -m {name}`.")
+    elif known:
+        order = [*BEST_FIRST, *known]
+        name = min(known, key=lambda name: (known[name]["status"] != "complete", order.index(name)))
+    else:
+        raise NeorecError("Nothing has been scored. Run `neorec score`, or try `neorec demo`.")
+    return Scored(name, bool(known[name].get("exact")))
+
+
+def user(session: "Session", id: "Key") -> User:
+    key = session.user_key(id)
+    if not (found := session.read("serve-user", key=key)):
+        hint = "Check the id; for someone new, use `neorec recommend --liked TITLE`."
+        raise NeorecError(f"There is no user {str(id)!r}. {hint}")
+    return User(str(id), key, found[0]["rated"])
+
+
+def movies(session: "Session", names: Iterable["Key"]) -> list["Key"]:
+    """The key of each movie, which is named by its id or else by its title."""
+    keys = [session.movie_key(name) for name in names]
+    known = titles_of(session, keys)
+    if all(str(key) in known for key in keys):
+        return keys
+    catalogue = [(str(m["key"]), m["title"], m["year"]) for m in session.read("serve-catalogue")]
+    return [
+        key if str(key) in known else session.movie_key(_titled(str(key), catalogue))
+        for key in keys
+    ]
+
+
+def titles_of(session: "Session", ids: Iterable["Key"]) -> dict[str, str]:
+    """The title, or else the id, of each of these movies that is in the graph."""
+    keys = [session.movie_key(id) for id in set(ids)]
+    rows = session.read("serve-titles", keys=keys) if keys else []
+    return {str(row["key"]): str(row["title"]) for row in rows}
+
+
+def genres(session: "Session", names: Iterable[str]) -> list[str]:
+    """The graph's spelling of each genre."""
+    known = [str(row["name"]) for row in session.read("serve-genres")]
+    if not known:
+        raise NeorecError("These movies have no genres to filter by.")
+    for name in (names := list(names)):
+        if name.casefold() not in map(str.casefold, known):
+            raise NeorecError(f"There is no genre {name!r}. Choose from: {', '.join(known)}.")
+    return [genre for name in names for genre in known if genre.casefold() == name.casefold()]
+
+
+def length(k: Any) -> int:
+    """How many rows to give."""
+    if not (str(k).isdecimal() and 1 <= float(k) <= LONGEST):
+        raise NeorecError(f"k must be a whole number from 1 to {LONGEST:,}, not {k!r}.")
+    return int(k)
+
+
+def _titled(title: str, catalogue: list[tuple[str, str, Any]]) -> str:
+    found = titles.matching(title, catalogue)
+    if not found:
+        raise NeorecError(f"There is no movie with the id or title {title!r}. Try fewer words.")
+    if len(found) == 1:
+        return found[0]
+    named = {id: title for id, title, _ in catalogue}
+    lines = [f"  {id}  {named[id]}" for id in found[:LISTED]]
+    more = [f"  and {len(found) - LISTED:,} more"] if len(found) > LISTED else []
+    raise NeorecError("\n".join([f"{title!r} fits several movies. Give one's id:", *lines, *more]))
