@@ -1,0 +1,142 @@
+"""Ranking metrics of a fitted model over all unseen movies.
+
+Each is its exact expectation over every order of tied movies, so ids give no advantage.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from neorec import progress
+from neorec.engine import parallel
+from neorec.engine.dataset import Dataset
+from neorec.engine.ratings import Ratings
+from neorec.errors import NeorecError
+from neorec.evaluation import ranks
+from neorec.evaluation.splits import aligned, shared_pairs
+from neorec.methods.model import Model
+
+AT_CUTOFF = ("ndcg", "recall", "precision")
+
+
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    """`per_user` has a row for each user with a relevant movie, and a column for each metric."""
+
+    per_user: pd.DataFrame
+    coverage: float
+
+    @property
+    def means(self) -> dict[str, float]:
+        return self.per_user.mean().to_dict() | {"coverage": self.coverage}
+
+
+def measure(
+    model: Model,
+    held_out: Dataset,
+    *,
+    relevant: str = "watched",
+    cutoffs: Iterable[int] = (10,),
+    among: np.ndarray | None = None,
+) -> Measurement:
+    """How well `model` ranks ratings that it was not fitted on.
+
+    Coverage and popularity describe the lists at the first cut-off. `among` is a mask of the
+    movies to rank, in place of all.
+    """
+    data, cutoffs = model.data, checked_cutoffs(cutoffs)
+    among = np.ones(len(data.movies), bool) if among is None else among
+    wanted = relevant_ratings(aligned(held_out, data), relevant, among)
+    if shared_pairs(data.ratings, wanted).any():
+        raise NeorecError("The model was fitted on some of the held-out ratings. Take them out.")
+    users = np.flatnonzero(wanted.counts)
+    standings, unlisted, popularity = _rank(model, users, wanted, among, cutoffs[0])
+    seen = data.ratings if among.all() else data.ratings.where(among[data.ratings.movie])
+    candidates = among.sum() - seen.counts[users]
+    columns = _accuracy(standings, wanted.counts[users], candidates, cutoffs)
+    per_user = pd.DataFrame(columns | {"popularity": popularity}, data.users.index[users])
+    return Measurement(per_user, float(1 - unlisted[among].mean()))
+
+
+def checked_cutoffs(cutoffs: Iterable[int]) -> list[int]:
+    distinct = list(dict.fromkeys(cutoffs))
+    if not distinct or not all(isinstance(k, int | np.integer) and k >= 1 for k in distinct):
+        raise NeorecError(f"Cut-offs must be whole numbers of at least 1, not {distinct}.")
+    return distinct
+
+
+def relevant_ratings(held_out: Ratings, relevant: str, among: np.ndarray | None) -> Ratings:
+    """The held-out ratings that a good list should hold."""
+    if relevant not in ("watched", "liked"):
+        raise NeorecError(f"A relevant movie is 'watched' or 'liked', not {relevant!r}.")
+    keep = np.ones(len(held_out), bool) if among is None else among[held_out.movie]
+    if relevant == "liked":
+        if held_out.rating is None or held_out.scale is None:
+            raise NeorecError("These ratings have no stars to show a like. Use --relevant watched.")
+        keep &= held_out.liked
+    if not keep.any():
+        raise NeorecError(f"No {relevant} movie is held out to test on. Choose another split.")
+    return held_out.where(keep)
+
+
+def _rank(
+    model: Model, users: np.ndarray, wanted: Ratings, among: np.ndarray, k: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """`ranks.standings` and `ranks.exposure` for all users, a block at a time."""
+    data, barred = model.data, np.flatnonzero(~among)
+    audience = np.bincount(data.ratings.movie, minlength=len(data.movies)) / len(data.users)
+
+    def rank(block: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        scores = np.ascontiguousarray(model.unseen_scores(block))
+        if np.isnan(scores.max()):
+            raise NeorecError(f"{model.method.name} gave a score that is not a number.")
+        scores[:, barred] = -np.inf
+        standings = ranks.standings(scores, block, wanted.offsets, wanted.movie)
+        return standings, *ranks.exposure(scores, min(k, len(among)), audience)
+
+    standings, unlisted, popularity = [], np.ones(len(among)), []
+    with progress.task(f"Ranking with {model.method.name}", len(users)) as advance:
+        for counts, missed, means in parallel.each(rank, model.blocks(users)):
+            standings.append(counts)
+            unlisted *= missed
+            popularity.append(means)
+            advance(len(means))
+    return np.hstack(standings), unlisted, np.concatenate(popularity)
+
+
+def _accuracy(
+    standings: np.ndarray, n_relevant: np.ndarray, candidates: np.ndarray, cutoffs: list[int]
+) -> dict[str, np.ndarray]:
+    """Each user's metrics. A relevant movie is equally likely at each rank in `(above, last]`."""
+    above, tied, hits_above, hits_tied = standings
+    owner = np.repeat(np.arange(len(n_relevant)), n_relevant)
+    # Seen movies share minus infinity with those out of reach, but take no rank.
+    last = np.minimum(above + tied, candidates[owner])
+    tied = last - above
+    rank = np.arange(1, candidates.max() + 1)
+
+    def total(values: np.ndarray) -> np.ndarray:
+        return np.bincount(owner, values)
+
+    def expected(gain: np.ndarray) -> np.ndarray:
+        running = np.append(0, np.cumsum(gain))
+        return (running[last] - running[above]) / tied
+
+    misses = np.where(candidates > n_relevant, candidates - n_relevant, np.nan)
+    inversions = above - hits_above + (tied - hits_tied) / 2
+    # At rank r, the expected hits so far are hits_above + 1 + slope (r - above - 1).
+    slope = (hits_tied - 1) / np.maximum(tied - 1, 1)
+    precision = slope + (hits_above + 1 - slope * (above + 1)) * expected(1 / rank)
+    columns = {
+        "agreement": 1 - total(inversions) / (n_relevant * misses),
+        "map": total(precision) / n_relevant,
+    }
+    for k in cutoffs:
+        discount = (rank <= k) / np.log2(rank + 1)
+        hits = total(expected(rank <= k))
+        columns[f"ndcg@{k}"] = total(expected(discount)) / np.cumsum(discount)[n_relevant - 1]
+        columns[f"recall@{k}"] = hits / n_relevant
+        columns[f"precision@{k}"] = hits / k
+    return columns
