@@ -6,7 +6,11 @@ from typing import TYPE_CHECKING, Any
 from neorec.store.session import Session
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from neorec.engine.dataset import Dataset
+    from neorec.methods import Method
+    from neorec.methods.model import Model
     from neorec.store.answer import Answer
     from neorec.store.load import Loaded
 
@@ -52,6 +56,47 @@ class Graph:
 
         return export(self.session, users, ratings, timestamps)
 
+    def score(
+        self, methods: "str | Method | Iterable[str | Method] | None" = None, **options: Any
+    ) -> list[dict[str, Any]]:
+        """Export, fit and write back. Returns the properties of each method's ScoreRun.
+
+        `options` are `top`, `genres`, `weight`, `min_rating`, `variety` and `scheduler`.
+        """
+        from neorec.store.score import score
+
+        return score(self.session, methods, **options)
+
+    def publish(self, model: "Model", top: int = 20, similar: bool = True) -> dict[str, Any]:
+        """Write a fitted model's lists, and with `similar` its similar movies, and save it."""
+        from neorec.store.publish import publish
+
+        return publish(self.session, model, top, similar)
+
+    def refresh(self, methods: str | Iterable[str] | None = None) -> list[dict[str, Any]]:
+        """Rewrite the lists of only those users whose ratings changed, with no fitting."""
+        from neorec.store.refresh import refresh
+
+        return refresh(self.session, methods)
+
+    def unscore(self, methods: str | Iterable[str] | None = None) -> int:
+        """Remove neorec's scores, runs and saved models. Returns how many relationships went."""
+        from neorec.store.unscore import unscore
+
+        return unscore(self.session, methods)
+
+    def status(self) -> list[dict[str, Any]]:
+        """A row for the graph and one per scored method, each with its `state`."""
+        from neorec.store.status import status
+
+        return status(self.session)
+
+    def saved_model(self, method: str) -> "Model | None":
+        """The model of the method's last complete run, if NEOREC_HOME has it."""
+        from neorec.store.models import saved_model
+
+        return saved_model(self.session, method)
+
     def recommend(
         self, user: str | int | None = None, k: int = 10, method: str | None = None, **options: Any
     ) -> "Answer":
@@ -74,6 +119,12 @@ class Graph:
         from neorec.store.similar import similar
 
         return similar(self, movie, k, method)
+
+    def annotate(self, table: "pd.DataFrame", prefix: str = "") -> int:
+        """Store a table from `neorec.analysis` as node properties. Returns how many nodes."""
+        from neorec.store.annotations import annotate
+
+        return annotate(self.session, table, prefix)
 
     def query(self, name: str, /, **parameters: Any) -> list[dict[str, Any]]:
         """The rows of one of the tour's queries. Parameters left out keep the file's examples."""

@@ -1,0 +1,3 @@
+MATCH (saved:NeorecFingerprints)
+WHERE NOT EXISTS { (:ScoreRun {run: saved.run, method: saved.method, status: 'complete'}) }
+DELETE saved

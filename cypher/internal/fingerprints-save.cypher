@@ -1,0 +1,3 @@
+// Kept beside the ScoreRun and not on it, so that Browser can still show that.
+MERGE (saved:NeorecFingerprints {run: $run, method: $method})
+SET saved.users = $users, saved.totals = $totals

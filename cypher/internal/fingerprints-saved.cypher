@@ -1,0 +1,2 @@
+MATCH (saved:NeorecFingerprints {run: $run, method: $method})
+RETURN saved.users AS users, saved.totals AS totals

@@ -1,0 +1,2 @@
+MATCH (movie:Movie)
+RETURN collect(DISTINCT movie.movieId) AS keys

@@ -1,0 +1,4 @@
+// neorec's runs under every mapping, the newest first.
+MATCH (run:ScoreRun) WHERE run.run STARTS WITH $ours
+RETURN properties(run) AS run
+ORDER BY run.started DESC, run.method

@@ -1,0 +1,6 @@
+// Should an id have passed to another node meanwhile, that one too loses only neorec's lists.
+UNWIND $owners AS id
+MATCH (owner) WHERE elementId(owner) = id
+MATCH (owner)-[s:SCORE|SIMILAR]->()
+WHERE s.run STARTS WITH $ours AND ($methods IS NULL OR s.method IN $methods)
+DELETE s

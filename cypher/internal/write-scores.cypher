@@ -1,0 +1,42 @@
+// Replaces some users' lists for one method. Each of $lists is [user, {movie: entry}], and an
+// entry is a position in the other parameters. Most of a list outlives new ratings, and updating a
+// relationship costs far less than deleting and creating one, so first find out which is which.
+UNWIND $lists AS list
+MATCH (user:User {userId: list[0]})
+WITH user, list[1] AS entries
+CALL (user, entries) {
+  MATCH (user)-[s:SCORE {method: $method}]->(movie:Movie) WHERE s.run STARTS WITH $ours
+  WITH s, entries[toString(movie.movieId)] AS i
+  RETURN collect([s, i]) AS old, collect(i) AS kept
+}
+CALL (entries, kept) {
+  UNWIND [key IN keys(entries) | entries[key]] AS i
+  WITH i WHERE NOT i IN kept
+  MATCH (movie:Movie {movieId: $movie[i]})
+  RETURN collect([movie, i]) AS new
+}
+WITH collect([user, old, new]) AS plans
+// Writers that share movies would deadlock, so from here on they take turns by locking the run.
+// A batch that is sent again may have planned before its first try committed: it stops here.
+MATCH (run:ScoreRun {run: $run, method: $method})
+SET run.recent = [$batch] + coalesce(run.recent, [])[..63]
+WITH plans, NOT $batch IN run.recent[1..] AS due
+CALL (plans, due) {
+  UNWIND CASE WHEN due THEN plans ELSE [] END AS plan
+  CALL (plan) {
+    UNWIND plan[1] AS pair
+    WITH pair WHERE pair[1] IS NULL
+    DELETE pair[0]
+  }
+  CALL (plan) {
+    UNWIND plan[1] AS pair
+    WITH pair[0] AS s, pair[1] AS i WHERE i IS NOT NULL
+    SET s.run = $run, s.rank = $rank[i], s.score = $score[i], s.because = $because[i],
+        s.contributions = $contributions[i], s.shares = $shares[i]
+  }
+  UNWIND plan[2] AS pair
+  WITH plan[0] AS user, pair[0] AS movie, pair[1] AS i
+  CREATE (user)-[:SCORE {method: $method, run: $run, rank: $rank[i], score: $score[i],
+    because: $because[i], contributions: $contributions[i], shares: $shares[i]}]->(movie)
+}
+RETURN size(plans) AS found

@@ -1,0 +1,92 @@
+"""`neorec score` and `neorec unscore`."""
+
+from typing import Annotated
+
+import typer
+
+from neorec.cli.common import say
+from neorec.cli.connection import EnvFileOption, MapOption, open_graph
+from neorec.cli.model_options import (
+    GenresOption,
+    MethodsOption,
+    MinRatingOption,
+    SeedOption,
+    SetOption,
+    WeightOption,
+    chosen_methods,
+)
+from neorec.errors import NeorecError
+
+TOP = 20
+
+
+def score(
+    method: MethodsOption = None,
+    top: Annotated[
+        int | None, typer.Option(help=f"Movies to store per user and method.  [default: {TOP}]")
+    ] = None,
+    settings: SetOption = None,
+    seed: SeedOption = None,
+    genres: GenresOption = True,
+    weight: WeightOption = False,
+    min_rating: MinRatingOption = None,
+    variety: Annotated[
+        float, typer.Option(min=0, max=1, help="Trade accuracy for less popular movies.")
+    ] = 0,
+    changed: Annotated[
+        bool, typer.Option("--changed", help="Refresh only the users whose ratings changed.")
+    ] = False,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Score and write on this Dask cluster.")
+    ] = None,
+    env_file: EnvFileOption = None,
+    maps: MapOption = None,
+) -> None:
+    """Export the graph, fit the methods, and write each user's best unseen movies back."""
+    if changed:
+        valued = any(option is not None for option in (top, seed, min_rating, scheduler))
+        if valued or settings or weight or variety or not genres:
+            raise NeorecError(
+                "--changed keeps the last run's models and options, and takes only -m. "
+                "Leave out the other options, or --changed."
+            )
+        with open_graph(env_file, maps) as graph:
+            _report_refresh(graph.refresh(_names(method)))
+        return
+    methods = chosen_methods(method, settings, seed)
+    with open_graph(env_file, maps) as graph:
+        runs = graph.score(
+            methods,
+            top=TOP if top is None else top,
+            genres=genres,
+            weight=weight,
+            min_rating=min_rating,
+            variety=variety,
+            scheduler=scheduler,
+            skip_too_large=not method,
+        )
+    names = ", ".join(run["method"] for run in runs)
+    say(f"Scored {runs[0]['users']:,} users with {names}. Next: `neorec recommend USER`.")
+
+
+def unscore(
+    method: MethodsOption = None, env_file: EnvFileOption = None, maps: MapOption = None
+) -> None:
+    """Remove neorec's scores, runs and saved models. Other tools' scores stay."""
+    with open_graph(env_file, maps) as graph:
+        removed = graph.unscore(_names(method))
+    say(f"Removed {removed:,} SCORE and SIMILAR relationships.")
+
+
+def _names(entries: list[str] | None) -> list[str] | None:
+    """The methods named with -m; None stands for all that are scored."""
+    names = [name for entry in entries or () for name in entry.split(",")]
+    return None if not names or "all" in map(str.lower, names) else names
+
+
+def _report_refresh(rows: list[dict]) -> None:
+    for row in rows:
+        done = f"refreshed {row['users']:,} users" if row["users"] else "no list needed refreshing"
+        say(f"{row['method']}: {done}.")
+    for reason in dict.fromkeys(row["due"] for row in rows if row["due"]):
+        say(f"A full run is due: {reason}. Run `neorec score`.")

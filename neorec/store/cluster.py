@@ -1,0 +1,123 @@
+"""Scoring on Dask: each worker ranks blocks of users and writes their lists to Neo4j itself.
+
+The model travels over Dask's own connections, so the workers need no shared file system.
+"""
+
+import logging
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from neorec import progress
+from neorec.errors import NeorecError
+from neorec.methods.model import Model
+from neorec.methods.saving import load_model
+from neorec.server import Address
+from neorec.store import lists, models
+from neorec.store.mapping import Mapping
+from neorec.store.session import Session
+
+try:
+    import distributed
+except ImportError:
+    raise NeorecError(
+        "--scheduler needs Dask. Install neorec with its `dask` extra, here and on the workers."
+    ) from None
+
+CONNECT_SECONDS = 5
+WORKER_SECONDS = 30
+BLOCKS_PER_WORKER = 4  # A worker that dies then loses little, and a slow one holds up little.
+TRIES = 3
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that a worker needs besides the model. Dask logs a task's arguments by their `repr`."""
+
+    address: Address = field(repr=False)
+    mapping: Mapping
+    lease: str | None = field(repr=False)
+    run: str
+    method: str
+    top: int
+
+
+def score_block(job: Job, model: Model, users: np.ndarray) -> int:
+    """Runs on a worker, and is safe to run twice."""
+    block = lists.scores(model, users, job.top)
+    with Session(job.address, job.mapping, job.lease) as session:
+        return lists.write(session, job.run, job.method, block, lambda steps: None)
+
+
+@contextmanager
+def connected(scheduler: str) -> Iterator["Cluster"]:
+    """Reach the cluster first, so that a wrong address costs no export and no fit."""
+    logging.getLogger("distributed.utils").setLevel(logging.CRITICAL)  # It logs what it raises.
+    try:
+        client = distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError):
+        raise NeorecError(
+            f"No Dask scheduler answers at {scheduler!r}. Give its address as tcp://HOST:8786."
+        ) from None
+    with client:
+        cluster = Cluster(client)
+        cluster.workers()
+        yield cluster
+
+
+@dataclass(frozen=True)
+class Cluster:
+    client: distributed.Client
+
+    def workers(self) -> int:
+        """How many workers there are, once there is one."""
+        try:
+            self.client.wait_for_workers(1, timeout=WORKER_SECONDS)
+        except TimeoutError:
+            raise NeorecError("The Dask cluster has no workers. Start some.") from None
+        return len(self.client.nthreads())
+
+    def write(self, session: Session, run: str, method: str, top: int) -> int:
+        """Write every list of a run's saved model. Returns how many of its users the graph has."""
+        # Unlike the model just fitted, the saved one brings along nothing that other methods cached.
+        model = load_model(models.folder(session, run, method))
+        job = Job(session.address, session.mapping, session.lease, run, method, top)
+        users = len(model.data.users)
+        share = -(-users // (BLOCKS_PER_WORKER * self.workers()))
+        left = dict(enumerate(lists.blocks_of(users, top, share)))
+        found = 0
+        with progress.task(f"Writing {method}'s scores on the cluster", users) as advance:
+            for _ in range(TRIES):
+                for number, written in self._finished(job, model, dict(left)):
+                    found += written
+                    advance(len(left.pop(number)))
+                if not left:
+                    return found
+        raise NeorecError("Dask workers keep dying. Check their logs and memory, and run again.")
+
+    def _finished(
+        self, job: Job, model: Model, blocks: dict[int, np.ndarray]
+    ) -> Iterator[tuple[int, int]]:
+        """The number and result of each block that gets done.
+
+        Dask itself reruns a dead worker's blocks, unless the last copy of the model died with it.
+        """
+        self.workers()
+        name = f"neorec-{job.method}-{uuid.uuid4().hex}"
+        [shipped] = self.client.scatter([model], broadcast=True, hash=False)
+        tasks: dict[Any, int] = {
+            self.client.submit(score_block, job, shipped, users, key=(name, number)): number
+            for number, users in blocks.items()
+        }
+        try:
+            for task in distributed.as_completed(tasks, loop=self.client.loop):
+                try:
+                    yield tasks[task], task.result()
+                except (distributed.CancelledError, distributed.KilledWorker):
+                    continue
+        finally:
+            self.client.cancel([*tasks, shipped])

@@ -1,0 +1,55 @@
+"""What is loaded, what is scored, and whether the scores still match the ratings."""
+
+from collections.abc import Callable
+from functools import cache, partial
+
+from neorec.store import fingerprints, lock, runs
+from neorec.store.fingerprints import Fingerprints
+from neorec.store.session import Row, Session
+
+COLUMNS = ("name", "state", "users", "movies", "ratings", "changed", "top", "run", "updated")
+
+
+def status(session: Session) -> list[Row]:
+    """A row for the graph, then one for each method that has been scored."""
+    job, size = lock.holder(session), session.read("graph-size")[0]
+    now = cache(partial(fingerprints.current, session))
+    rows = [{"name": "graph", "state": _graph_state(session, job, size)} | size]
+    for run in runs.latest(session).values():
+        rows.append(_facts(run) | _state(session, run, job, size, now))
+    return [{column: row.get(column) for column in COLUMNS} for row in rows]
+
+
+def _graph_state(session: Session, job: str | None, size: Row) -> str:
+    if job == "load":
+        return "loading"
+    return "loaded" if any(size.values()) else "empty"
+
+
+def _facts(run: Row) -> Row:
+    updated = run.get("refreshed") or run.get("finished") or run["started"]
+    return run | {
+        "name": run["method"],
+        "updated": updated.to_native().isoformat(timespec="seconds"),
+    }
+
+
+def _state(
+    session: Session, run: Row, job: str | None, size: Row, now: Callable[[], Fingerprints]
+) -> Row:
+    """A run that was killed could not say so: only a live holder of the lock is running."""
+    if run["status"] == "running":
+        return {"state": "running" if job == "score" else "interrupted"}
+    if run["status"] == "removing":
+        return {"state": "removing" if job == "unscore" else "interrupted"}
+    if run["status"] != "complete":
+        return {"state": run["status"]}
+    then = fingerprints.saved(session, run)
+    changed = None if then is None else len(fingerprints.changed(run, then, now()))
+    if "pending" in run:
+        state = "running" if job == "refresh" else "interrupted"
+    elif changed or any(run[count] != size[count] for count in ("movies", "ratings")):
+        state = "stale"
+    else:
+        state = "scored"
+    return {"state": state, "changed": changed}
