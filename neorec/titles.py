@@ -14,6 +14,8 @@ BRACKETS = re.compile(r"\s*\(([^()]*)\)\s*$")
 TRAILING_ARTICLE = re.compile(rf"^(.*?), ({ARTICLES})(?=\s*$|\s*[:(])")
 LEADING_ARTICLE = re.compile(r"^(?:the|an?) ")
 ALIAS = re.compile(r"^a\.?k\.?a\.? ")
+ACCENTS = re.compile("[\u0300-\u036f]")
+PUNCTUATION = re.compile(r"[\W_]+")
 LETTERS = str.maketrans({"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "\u2019": "'"})
 
 
@@ -31,9 +33,14 @@ def key(title: str) -> str:
     return "".join(_words(split_year(title)[0])) or title.strip()
 
 
+def _folded(name: str) -> str:
+    if name.isascii():
+        return name.lower()
+    return ACCENTS.sub("", unicodedata.normalize("NFKD", name).casefold().translate(LETTERS))
+
+
 def _words(name: str) -> list[str]:
-    name = unicodedata.normalize("NFKD", name).casefold().translate(LETTERS).strip()
-    name = re.sub("[\u0300-\u036f]", "", name)
+    name = _folded(name).strip()
     name = LEADING_ARTICLE.sub("", TRAILING_ARTICLE.sub(r"\2 \1", name))
     return re.findall(r"[^\W_]+", name.replace("&", " and ").replace("'", ""))
 
@@ -58,11 +65,8 @@ class Index(Generic[Id]):
             if title is None:
                 continue
             title = str(title)
-            entry = (
-                movie,
-                title,
-                split_year(title)[1] or (int(year) if str(year).isdigit() else None),
-            )
+            digits = str(year).removesuffix(".0")  # a graph may hold a year as text or a float
+            entry = movie, title, int(digits) if digits.isdecimal() else split_year(title)[1]
             self._titles.append(entry)
             self._whole.setdefault(key(title), []).append(entry)
             for alternative in _alternatives(title):
@@ -104,4 +108,8 @@ class Index(Generic[Id]):
 
 def matching(query: str, candidates: Iterable[tuple[Id, str | None, int | None]]) -> list[Id]:
     """The ids of the candidates that `query` names: by whole title, or failing that by part."""
-    return Index(candidates).matching(query)
+    # Indexing is the slow part, and a title without the query's longest word cannot match.
+    words = [word for word in _words(query) if word.isalpha() and word != "and"]
+    longest = max(words, key=len, default="")
+    likely = (c for c in candidates if longest in PUNCTUATION.sub("", _folded(str(c[1]))))
+    return Index(likely).matching(query)

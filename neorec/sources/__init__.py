@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -13,7 +13,10 @@ from neorec.sources import demo, files, grouplens, layouts
 from neorec.sources.columns import Choices
 from neorec.sources.reading import Reader, Reading
 
-Source = str | Path | pd.DataFrame
+Source: TypeAlias = str | Path | pd.DataFrame
+
+# A folder's tags.csv, say, may be a list of tags that names no movie.
+OPTIONAL = ("genres", "links", "tags")
 
 __all__ = ["Reading", "inspect", "read", "read_test"]
 
@@ -46,17 +49,17 @@ def inspect(
     if decimal not in (None, ".", ","):
         raise NeorecError(f"The decimal mark is . or , and not {decimal!r}.")
     reader = Reader(Choices.of(columns), day_first, decimal)
-    tables = _tables(source)
-    for kind, table in {"movies": movies, "users": users, "genres": genres, "tags": tags}.items():
-        if table is not None:
-            tables[kind] = [
-                table if isinstance(table, pd.DataFrame) else files.one_file(Path(table))
-            ]
+    given = {"movies": movies, "users": users, "genres": genres, "tags": tags}
+    tables = _tables(source) | {
+        kind: [table if isinstance(table, pd.DataFrame) else files.one_file(Path(table))]
+        for kind, table in given.items()
+        if table is not None
+    }
     name = "The DataFrame" if isinstance(source, pd.DataFrame) else str(source)
     with progress.task("Reading"):
         for kind, parts in tables.items():
             for part in parts:
-                reader.add(kind, part)
+                reader.add(kind, part, optional=kind in OPTIONAL and given.get(kind) is None)
         return reader.finish(name)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from neorec.engine.dataset import Dataset
+from neorec.progress import log
 from neorec.sources.table import Table
 
 Row = dict[str, Any]
@@ -41,6 +42,9 @@ def of_rows(table: Table, kind: str, found: Mapping[str, int], earlier: Row | No
         name = f"{earlier['file']}, {name}"
         counts = {what: count + earlier[what] for what, count in counts.items()}
     note = f"the table starts after {table.unit} {table.above}" if table.above else ""
+    unread = [table.label(i) for i in range(len(table.columns)) if i not in found.values()]
+    if kind == "ratings" and "rating" not in found and unread:
+        note = _sentence([note, f"no rating column (not read: {', '.join(unread[:5])})"])
     return {"table": kind, "file": name, **counts, "note": note}
 
 
@@ -61,8 +65,18 @@ def of_ratings(row: Row, data: Dataset, listed: pd.Series | None) -> Row:
         for name, column in (("rating", ratings.rating), ("time", ratings.timestamp))
     }
     if listed is not None:
-        unlisted = ~data.movies.index.isin(listed)
-        remarks["of movies that the movies table lacks"] = unlisted[ratings.movie].sum()
+        unlisted = np.count_nonzero(~data.movies.index.isin(listed)[ratings.movie])
+        remarks["of movies that the movies table lacks"] = unlisted
+        if unlisted == len(ratings) and len(listed):
+            log.warning(
+                "No rated movie is in the movies table. Their ids look like %r, and its like %r.",
+                data.movies[ratings.movie[0]],
+                listed.iloc[0],
+            )
     notes = [row["note"], *(f"{count:,} {remark}" for remark, count in remarks.items() if count)]
     merged = row["loaded"] - len(ratings)
-    return row | {"loaded": len(ratings), "merged": merged, "note": "; ".join(filter(None, notes))}
+    return row | {"loaded": len(ratings), "merged": merged, "note": _sentence(notes)}
+
+
+def _sentence(notes: list[str]) -> str:
+    return "; ".join(filter(None, notes))

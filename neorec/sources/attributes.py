@@ -1,104 +1,87 @@
-"""What tables say about movies and users: attributes, genres and tags."""
+"""What tables say about movies and users."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from neorec import titles
 from neorec.sources import values
 from neorec.sources.table import Table
 
-NO_GENRE = ["(no genres listed)", "unknown", *values.MISSING]
-YES = ["1", "1.0", "1,0", "true", "yes", "y", "x"]
-NO = ["0", "0.0", "0,0", "false", "no", "n", ""]
-TITLE_YEAR = r"\((\d{4})(?:\W\d{0,4})?\)+\s*$"
-
-
-def flag_columns(table: Table, found: Mapping[str, int]) -> list[int]:
-    """The columns that each mark one genre, in a table that has no column of genres."""
-    if "genres" in found:
-        return []
-    flags = [
-        column
-        for column in spare_columns(table, found)
-        if (marks := table.distinct(column)[1].str.lower()).isin(YES + NO).all()
-        and (marks != "").any()
-    ]
-    return flags if len(flags) > 1 else []
+RESERVED = {"movie", "movieId", "title", "year", "user", "userId"}
 
 
 def spare_columns(table: Table, found: Mapping[str, int]) -> list[int]:
-    """The named columns that have no role."""
-    return [i for i, name in enumerate(table.header or ()) if name and i not in found.values()]
+    """The named columns that have no role, and whose names are free for an attribute."""
+    return [
+        column
+        for column, name in enumerate(table.header or ())
+        if name and name not in RESERVED and name not in found and column not in found.values()
+    ]
 
 
-def attributes(table: Table, found: Mapping[str, int], key: str, extra: list[int]) -> pd.DataFrame:
+def frame(table: Table, found: Mapping[str, int], key: str, extra: Sequence[int]) -> pd.DataFrame:
     """A row for each filled row of the table: its id, known attributes and `extra` columns."""
-    columns = {table.label(column): values.attribute(table, column) for column in extra}
-    known = {
-        role: READERS.get(role, Table.texts)(table, column)
+    readers = {"year": years, "age": values.attribute}
+    columns = {
+        role: readers.get(role, Table.texts)(table, column)
         for role, column in found.items()
         if role not in (key, "genres")
     }
-    frame = pd.DataFrame(known | columns, index=range(len(table)))[table.filled]
-    if "title" in frame:
-        written = frame["title"].str.extract(TITLE_YEAR)[0]
-        years = written.astype("Int64")
-        frame["year"] = frame["year"].fillna(years) if "year" in frame else years
-    frame = frame.dropna(axis="columns", how="all")
-    frame[key] = pd.Series(values.ids(table, found[key], key), frame.index, dtype="str")
-    return frame
+    if "title" in columns:
+        written = columns["title"].str.extract(titles.YEAR)[0].astype("Int64")
+        columns["year"] = columns.get("year", written).fillna(written)
+    columns |= {table.label(column): values.attribute(table, column) for column in extra}
+    rows = pd.DataFrame(columns, index=range(len(table)))[table.filled]
+    ids = pd.Series(values.ids(table, found[key], key), rows.index, dtype="str")
+    return rows.dropna(axis="columns", how="all").assign(**{key: ids})
 
 
 def years(table: Table, column: int) -> pd.Series:
     """The year in each cell, which may be a whole date."""
-    texts = table.texts(column).fillna("").str.replace(r"^(\d)[,. ](\d{3})$", r"\1\2", regex=True)
-    found = texts.str.extract(r"(?<!\d)([12]\d{3})(?!\d)")[0].astype("Int64")
+    codes, texts = table.distinct(column)
+    texts = texts.str.normalize("NFKC").str.replace(r"^(\d)[,. '](\d{3})$", r"\1\2", regex=True)
+    found = texts.str.extract(r"(?<![\d.])([12]\d{3})(?!\d)|\.([12]\d{3})$").bfill(axis=1)[0]
     bad = found.isna() & ~values.missing(texts) & ~texts.str.lower().isin(["0", "unknown"])
-    table.refuse(bad.to_numpy(bool), column, "is not a year. Correct it, or leave the cell empty.")
-    return found
+    table.refuse(bad.to_numpy(bool)[codes], column, "is not a year. Correct it, or leave it empty.")
+    return found.astype("Int64").take(codes).reset_index(drop=True)
 
 
-READERS = {"year": years, "age": values.attribute}
+def with_title_ids(table: Table, title: int, year: int | None) -> Table:
+    """A table of titles with a last column of ids: the title, and the year if namesakes need it."""
+    ids = table.texts(title)
+    if year is not None:
+        released = years(table, year)
+        namesake = released.groupby(ids).transform("nunique").gt(1) & released.notna()
+        ids = ids.mask(namesake.fillna(False), ids + " (" + released.astype("str") + ")")
+    cells = pa.chunked_array([pa.array(ids.fillna("").to_numpy(object), pa.string())])
+    header = table.header and [*table.header, table.header[title]]
+    return replace(table, header=header, columns=[*table.columns, cells])
 
 
-def genres(table: Table, found: Mapping[str, int]) -> pd.DataFrame:
-    """A row of `movie` and `name` for each genre of each movie."""
-    movie = table.texts(found["movie"])
-    if "genres" in found:
-        names = _listed(table.texts(found["genres"])[table.filled].dropna())
-    else:
-        marked = {
-            table.label(column): table.texts(column).str.lower().isin(YES)
-            for column in flag_columns(table, found)
-        }
-        flags = pd.DataFrame(marked, index=movie.index, dtype=bool).stack()
-        names = flags[flags].index.to_frame()[1].droplevel(1).astype("str")
-        names = names.str.replace(r"(?i)^genres?[_: ]+", "", regex=True)
-    names = names[~names.str.lower().isin(NO_GENRE)]
-    return pd.DataFrame({"movie": movie[names.index].array, "name": names.array})
-
-
-def _listed(cells: pd.Series) -> pd.Series:
-    """The names in `A|B`, `A, B` or `['A', 'B']`, each under its row's index."""
-    delimiter = r"\|" if cells.str.contains("|", regex=False).any() else "[;,]"
-    bracketed = cells.str.fullmatch(r"\[(?:['\"].*['\"])?\]")
-    bare = cells.str.replace(r"^\[['\"]?|['\"]?\]$", "", regex=True)
-    cells = cells.mask(bracketed, bare.str.replace(r"['\"],? *['\"]", ",", regex=True))
-    return cells.str.split(delimiter, regex=True).explode().astype("str").str.strip()
+def once_per_movie(table: Table, found: Mapping[str, int]) -> Table:
+    """Of a wide table that repeats a movie's details in each rating, its fullest row per movie."""
+    if "year" in found:
+        years(table, found["year"])  # here a fault can still name its own line
+    distinct = [table.distinct(column) for column in found.values()]
+    blanks = np.sum([(texts == "").to_numpy()[codes] for codes, texts in distinct], 0, np.int8)
+    order = np.argsort(blanks, kind="stable")
+    rows = order[~pd.Series(table.distinct(found["movie"])[0][order]).duplicated()]
+    return replace(table, columns=[cells.take(rows) for cells in table.columns])
 
 
 def tags(table: Table, found: Mapping[str, int]) -> pd.DataFrame:
     """A row of `movie` and `name` for each tag."""
-    movie = values.ids(table, found["movie"], "movie").astype("str")
+    movie = values.ids(table, found["movie"], "movie")
     return pd.DataFrame({"movie": movie, "name": table.texts(found["tag"])[table.filled].array})
 
 
 def one_spelling(pairs: pd.DataFrame) -> pd.DataFrame:
-    """Names that differ only in case all take the commonest spelling."""
-    spellings = (
-        pairs["name"].value_counts().sort_index().sort_values(kind="stable", ascending=False)
-    )
-    names = spellings.index.to_series()
-    return pairs.assign(
-        name=pairs["name"].map(names.groupby(names.str.casefold()).transform("first"))
-    )
+    """Names that differ only in case, or in how Unicode spells them, take the commonest form."""
+    counts = pairs["name"].value_counts().sort_index().sort_values(kind="stable", ascending=False)
+    names = counts.index.to_series()
+    commonest = names.groupby(names.str.normalize("NFKC").str.casefold()).transform("first")
+    return pairs.assign(name=pairs["name"].map(commonest))

@@ -22,7 +22,7 @@ MOVIE = [*_id_names("movie item product film artist book track song article"), "
 TITLE = ["title movietitle filmtitle primarytitle moviename itemname productname artistname"]
 DETAILS = {
     "title": TITLE,
-    "year": ["releaseyear movieyear startyear"],
+    "year": ["year releaseyear movieyear startyear"],
     "genres": ["genres genre", "categories category"],
 }
 
@@ -43,7 +43,6 @@ ROLES: dict[str, dict[str, list[str]]] = {
         "movie": [*MOVIE[:1], "id", *MOVIE[1:]],
         **DETAILS,
         "title": [*TITLE, "name", "movie film"],
-        "year": ["year releaseyear movieyear startyear"],
         "imdbId": ["imdbid imdb tconst"],
         "tmdbId": ["tmdbid tmdb"],
     },
@@ -54,7 +53,7 @@ ROLES: dict[str, dict[str, list[str]]] = {
         "occupation": ["occupation"],
         "zip": ["zip zipcode postcode postalcode"],
     },
-    "genres": {"movie": [*MOVIE, "id"], "genres": [*DETAILS["genres"], "name"]},
+    "genres": {"movie": MOVIE, "genres": [*DETAILS["genres"], "name genrename"]},
     "tags": {"movie": MOVIE, "tag": ["tag tags"]},
 }
 ROLES["links"] = {role: ROLES["movies"][role] for role in ("movie", "imdbId", "tmdbId")}
@@ -107,7 +106,7 @@ class Choices:
         for (scope, role), name in sorted(self.given.items()):
             if scope not in ("", kind) or role not in ROLES[kind]:
                 continue
-            # A bare number counts columns in one table: the movies' for a detail, else the ratings'.
+            # A bare number counts the columns of one table only: the role's own.
             home = scope or ("movies" if role in DETAILS else _first_with(role))
             column = _column(table, name, numbered=home == kind)
             if column is not None or not name:

@@ -12,7 +12,7 @@ from typing import Any
 
 import pandas as pd
 
-SEED = 1
+SEED = 3
 VIEWERS = 300
 FIRST_DAY = 1_577_836_800  # 2020-01-01, after the newest film
 YEAR = 365 * 86_400

@@ -75,13 +75,14 @@ def files_in(path: Path) -> list[File]:
     with _unpacking(str(path)):
         members = _zip_members(path) if path.suffix.lower() == ".zip" else _tar_members(path)
     depth = {name: len(PurePosixPath(name).parts) for name in members if _visible(name)}
-    top = min(depth.values(), default=0)
+    top = min((depth[name] for name in depth if not is_note(name)), default=0)
     return [File(f"{path}/{name}", members[name]) for name in sorted(depth) if depth[name] == top]
 
 
 def one_file(path: Path) -> File:
     """The file at `path`, or the only one in the archive there."""
     files = files_in(path)
+    files = [file for file in files if not is_note(file.name)] or files
     if len(files) != 1:
         raise NeorecError(f"{path} holds {len(files)} files. Name the one to read.")
     return files[0]
@@ -94,6 +95,10 @@ def check_size(path: str, size: int) -> None:
         raise NeorecError(f"{path} unpacks to more than {limit}, the limit. Load it in parts.")
     if size > CHUNK:
         machine.require_memory(MEMORY_PER_BYTE * size, f"Reading {path}", "Load it in parts.")
+
+
+def is_note(name: str) -> bool:
+    return PurePosixPath(name).name.lower().startswith(("readme", "license", "licence"))
 
 
 def _visible(name: str) -> bool:

@@ -4,18 +4,19 @@ import zipfile
 from collections.abc import Collection
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
 
 from neorec.errors import NeorecError
+from neorec.progress import log
 from neorec.sources import files, header
 from neorec.sources.files import File
 from neorec.sources.table import Table
 from neorec.sources.text import read_text
 
-Tabular = str | Path | File | pd.DataFrame
+Tabular: TypeAlias = str | Path | File | pd.DataFrame
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
@@ -93,13 +94,18 @@ def _from_workbook(file: File, names: Collection[str]) -> Table:
             files.check_size(file.path, sum(member.file_size for member in members))
         content.seek(0)
         book = python_calamine.CalamineWorkbook.from_filelike(content)
-        sheets = [book.get_sheet_by_name(name).to_python(False) for name in book.sheet_names]
+        sheets = {name: book.get_sheet_by_name(name).to_python(False) for name in book.sheet_names}
     except (python_calamine.CalamineError, zipfile.BadZipFile) as error:
         raise NeorecError(f"{file.path} is not a workbook that can be read: {error}") from None
-    tables = [_from_sheet(file.path, rows, names) for rows in sheets if rows and rows[0]]
+    tables = {
+        sheet: _from_sheet(file.path, rows, names) for sheet, rows in sheets.items() if any(rows)
+    }
     if not tables:
         raise NeorecError(f"{file.path} holds no table.")
-    return max(tables, key=lambda table: header.known(table.header or (), names))
+    best = max(tables, key=lambda sheet: header.known(tables[sheet].header or (), names))
+    if len(tables) > 1:
+        log.warning("Of the sheets in %s, only %r is read.", file.path, best)
+    return tables[best]
 
 
 def _from_sheet(path: str, cells: list[list[Any]], names: Collection[str]) -> Table:

@@ -1,10 +1,11 @@
-"""Where a table begins: under any title, and with or without a row of names."""
+"""Where a table begins: under any title or comments, and with or without a row of names."""
 
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?", re.IGNORECASE)
+COMMENT = re.compile(r"[#%]+(?:\s|$)")
 TITLE_ROWS = 30
 SAMPLE_ROWS = 200
 
@@ -16,43 +17,53 @@ def plain(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold()) or name.strip()
 
 
+def known(row: Sequence[str], names: Collection[str]) -> int:
+    """How many of the plain `names` a row holds."""
+    return len({plain(cell) for cell in row if not _is_number(cell)} & set(names))
+
+
+def is_comment(row: Sequence[str]) -> bool:
+    return bool(row and COMMENT.match(row[0]))
+
+
+def commonest(sizes: Sequence[int]) -> int:
+    counts = Counter(sizes)
+    return max(counts, key=lambda size: (counts[size], size), default=1)
+
+
 def locate(rows: Rows, names: Collection[str]) -> tuple[int, bool]:
     """Which of a file's first rows opens the table, and whether that row is a header.
 
     `names` are the plain names that a header is likely to hold.
     """
-    cells = [[cell.strip() for cell in row if cell.strip()] for row in rows]
-    sizes = Counter(len(row) for row in cells if row)
-    usual = max(sizes, key=lambda size: (sizes[size], size), default=0)
-    counts = []
-    for row in cells[:TITLE_ROWS]:
-        if len(row) >= usual and _has_number(row) and not known(row, names):
-            break  # the data has begun
-        counts.append(known(row, names))
-    if max(counts, default=0) >= 2:
-        return counts.index(max(counts)), True
-    for first, row in enumerate(cells):
-        if row and (len(row) >= usual or NUMBER.fullmatch(row[0])):
-            return first, _names_columns(rows[first], rows[first + 1 :], names)
-    return 0, False
+    filled = {i: cells for i, row in enumerate(rows) if (cells := [c for c in row if c.strip()])}
+    merits = {
+        i: (known(cells, names), not is_comment(cells), len(cells))
+        for i, cells in filled.items()
+        if i < TITLE_ROWS and known(cells, names) >= 2 and not _is_number(cells[0])
+    }
+    if merits:
+        return max(merits, key=merits.__getitem__), True
+    filled = {i: cells for i, cells in filled.items() if not is_comment(cells)}
+    usual = commonest([len(cells) for cells in filled.values()])
+    full = next((i for i, cells in filled.items() if len(cells) >= usual), 0)
+    if filled and _names_columns(rows[full], rows[full + 1 :], names):
+        return full, True
+    # With no header to go by, only a lone cell of text is surely a title and not a short row.
+    data = (i for i, cells in filled.items() if len(cells) > 1 or _is_number(cells[0]))
+    return min(full, next(data, full)), False
 
 
-def known(row: Sequence[str], names: Collection[str]) -> int:
-    return len({plain(cell) for cell in row if not NUMBER.fullmatch(cell)} & set(names))
-
-
-def _has_number(row: Sequence[str]) -> bool:
-    return any(NUMBER.fullmatch(cell.strip()) for cell in row)
+def _is_number(cell: str) -> bool:
+    return bool(NUMBER.fullmatch(cell.strip()))
 
 
 def _names_columns(row: Sequence[str], below: Rows, names: Collection[str]) -> bool:
     """A header has no numbers, and either a usual name or a word above a column of numbers."""
-    if _has_number(row):
+    if any(map(_is_number, row)):
         return False
-    return known(row, names) > 0 or any(
-        name.strip() and _has_number([other[column] for other in below if column < len(other)])
-        for column, name in enumerate(row)
-        if all(
-            NUMBER.fullmatch("".join(other[column : column + 1]).strip() or "0") for other in below
-        )
-    )
+    for column, name in enumerate(row):
+        cells = [other[column] for other in below if column < len(other) and other[column].strip()]
+        if name.strip() and cells and all(map(_is_number, cells)):
+            return True
+    return known(row, names) > 0

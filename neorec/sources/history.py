@@ -99,7 +99,7 @@ def _one_user(movies: Iterable[str], shares: np.ndarray, data: Dataset) -> Datas
 
 def _name(row: pd.Series) -> str:
     name = row["title"] or row["imdb"] or row["movie"]
-    return f"{name} ({row['year']})" if row["year"] else name
+    return f"{name or 'Untitled'} ({row['year']})" if row["year"] else name or "Untitled"
 
 
 def _imdb_number(text: object) -> str:

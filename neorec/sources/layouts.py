@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import pyarrow as pa
 
 from neorec.errors import NeorecError
-from neorec.sources.files import File
+from neorec.sources.files import File, is_note
 from neorec.sources.formats import SUFFIXES
+from neorec.sources.genres import MOVIELENS
 from neorec.sources.table import Table
 
 STEMS = {
@@ -21,12 +21,7 @@ STEMS = {
     "tags": "tags tag",
 }
 SPLIT = "train valid validation test"
-NOT_TABLES = ("readme", "license", "licence")
 
-GENRES_100K = (
-    "unknown Action Adventure Animation Children's Comedy Crime Documentary Drama Fantasy "
-    "Film-Noir Horror Musical Mystery Romance Sci-Fi Thriller War Western"
-)
 OCCUPATIONS_1M = (
     "other,academic/educator,artist,clerical/admin,college/grad student,customer service,"
     "doctor/health care,executive/managerial,farmer,homemaker,K-12 student,lawyer,programmer,"
@@ -38,7 +33,7 @@ RATING_FILES = r"u\.data|u[1-5ab]\.(base|test)|ratings\.dat|r[1-5ab]\.(train|tes
 # The kind of table, its file's name, its columns, and how many of them it must have.
 HEADERLESS = [
     ("ratings", RATING_FILES, "user movie rating timestamp", 3),
-    ("movies", r"u\.item", f"movie title released videoReleased url {GENRES_100K}", 24),
+    ("movies", r"u\.item", f"movie title released videoReleased url unknown {MOVIELENS}", 24),
     ("movies", r"movies\.dat", "movie title genres", 2),
     ("users", r"u\.user", "user age gender occupation zip", 5),
     ("users", r"users\.dat", "user gender age occupation zip", 5),
@@ -70,7 +65,7 @@ def sort_files(source: str, files: Sequence[File]) -> dict[str, list[File]]:
 
 def _is_table(file: File) -> bool:
     known = file.name.endswith(SUFFIXES) or re.fullmatch(RATING_FILES, file.name)
-    return bool(known) and not file.name.startswith(NOT_TABLES)
+    return bool(known) and not is_note(file.name)
 
 
 def _named(files: Sequence[File], stems: str) -> list[File]:
@@ -82,18 +77,15 @@ def with_known_header(table: Table, kind: str, name: str) -> Table:
     """A headerless MovieLens table with its columns named; any other as it is."""
     if table.header:
         return table
-    name = Path(name).name
+    # A separator at the end of each line makes a last column with nothing in it.
     width = len(table.columns)
-    while width and not any(table.columns[width - 1][:1000].to_pylist()) and width > 3:
-        width -= 1  # a separator at the end of each line
+    used = width - (not any(table.columns[-1][:1000].to_pylist()))
     for layout_kind, pattern, names, fewest in HEADERLESS:
         header = names.split()
-        known = re.fullmatch(pattern, name) or (
-            table.separator == "::" and ".dat" in pattern.replace("\\", "")
-        )
-        if layout_kind == kind and known and fewest <= width <= len(header):
-            header = (header + [""] * len(table.columns))[: len(table.columns)]
-            return _with_occupations(replace(table, header=header))
+        # Hardly anything but a MovieLens file is separated by `::`.
+        known = re.fullmatch(pattern, name) or (table.separator == "::" and "dat" in pattern)
+        if layout_kind == kind and known and width >= fewest and used <= len(header):
+            return _with_occupations(replace(table, header=[*header, ""][:width]))
     return table
 
 

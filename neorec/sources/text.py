@@ -2,7 +2,6 @@
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from io import StringIO
@@ -51,6 +50,8 @@ class Dialect:
 
 def read_text(path: str, content: bytes, names: Collection[str]) -> Table:
     """The table in a text file. `names` help to tell its header from a title or from data."""
+    if not content:
+        raise NeorecError(f"{path} is empty.")
     text = UnicodeDammit(content, user_encodings=ENCODINGS).unicode_markup or ""
     del content
     if "\0" in text:
@@ -69,6 +70,8 @@ def read_text(path: str, content: bytes, names: Collection[str]) -> Table:
     if not any(cell.strip() for row in rows for cell in row):
         raise NeorecError(f"{path} holds no table.")
     first, named = header.locate(rows, names)
+    if named and separator == " " and header.is_comment(rows[first]):
+        del rows[first][0]
     reader = dialect.reader(text[:SAMPLE_CHARACTERS])
     skipped = max((reader.line_num for _ in islice(reader, first + named)), default=0)
     width = len(rows[first]) if named else _usual_width(rows[first:])
@@ -90,10 +93,11 @@ def _separator(text: str, names: Collection[str]) -> str:
     def merit(separator: str) -> tuple[bool, bool, float]:
         sample = text.replace("::", DOUBLE_COLON) if separator == DOUBLE_COLON else text
         rows = [row for row in Dialect(separator).sample(sample) if "".join(row).strip()]
-        width = _usual_width(rows)
+        data = [row for row in rows if not header.is_comment(row)]
+        width = _usual_width(data)
         if width < 2:
             return False, False, 0
-        alike = sum(len(row) == width for row in rows) / len(rows)
+        alike = sum(len(row) == width for row in data) / len(data)
         named = header.locate(rows, names)[1]
         return separator != " " and (named or alike >= 0.5), named, round(alike, 1)
 
@@ -103,8 +107,7 @@ def _separator(text: str, names: Collection[str]) -> str:
 
 
 def _usual_width(rows: header.Rows) -> int:
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    return max(widths, key=lambda width: (widths[width], width), default=1)
+    return header.commonest([len(row) for row in rows if len(row) > 1])
 
 
 def _well_quoted(text: str, separator: str) -> bool:
@@ -145,7 +148,8 @@ def _evened(path: str, text: str, dialect: Dialect, width: int, skipped: int) ->
     writer = csv.writer(evened, lineterminator="\n")
     padding = f'"[ ]+(?=[{re.escape(dialect.separator)}\n])' if dialect.separator != " " else "$^"
     reader = dialect.reader(re.sub(padding, '"', text), strict=True)
-    done = 0
+    done = full = 0
+    unfinished = text.count("\n") + 1  # the number of a last line with no line end
 
     def fault(problem: str) -> NeorecError:
         line = text.split("\n", done + 1)[done].replace(DOUBLE_COLON, "::")[:80]
@@ -158,6 +162,14 @@ def _evened(path: str, text: str, dialect: Dialect, width: int, skipped: int) ->
                     f"has {len(row)} cells where the table has {width}. "
                     "Put quotes around a value that holds the separator."
                 )
+            if (
+                "".join(row)
+                and len(row) < width
+                and reader.line_num == unfinished
+                and full == done > 1
+            ):
+                raise fault("ends early, so the file may be cut off. Complete or drop the line.")
+            full += len(row) >= width
             writer.writerow(row[:width] + [""] * (width - len(row)))
             done = reader.line_num
     except csv.Error:

@@ -6,7 +6,6 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from neorec.sources import values
 from neorec.sources.table import Table
@@ -16,7 +15,7 @@ DAY = 86_400
 SPREADSHEET_DAYS = 25_569, 73_051  # 1970 and 2100, in days since spreadsheets' day zero
 LATEST = 1e11  # seconds; a larger count is in a finer unit
 SHORT_DATE = r"^(\d{1,2})([/.-]) ?(\d{1,2})[/.-] ?(\d{4}|\d{2})\b"
-NUMERIC = r"[-+]?\d[\d ,']*(?:\.\d*)?(?:[eE][-+]?\d+)?|\d{1,3}(?:\.\d{3})+"
+NUMERIC = "[-+]?\\d[\\d ,'\u2019]*(?:\\.\\d*)?(?:[eE][-+]?\\d+)?|\\d{1,3}(?:\\.\\d{3})+"
 
 
 def seconds(table: Table, column: int, day_first: bool | None = None) -> np.ndarray:
@@ -24,18 +23,16 @@ def seconds(table: Table, column: int, day_first: bool | None = None) -> np.ndar
     cells = table.columns[column]
     if pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type):
         return _since_epoch(pd.to_datetime(cells.to_pandas(), utc=True))
-    if pa.types.is_string(cells.type):
-        cells = pc.if_else(pc.equal(cells, ""), None, cells)
-    with suppress(pa.ArrowException):
-        counts = cells.cast(pa.float64(), safe=False).to_numpy()
-        table.refuse(np.isinf(counts), column, "is not a time.")
+    if (counts := values.plain_numbers(table, column)) is not None:
         return _from_counts(counts)
     codes, texts = table.distinct(column)
     texts = texts.mask(values.missing(texts) | (texts == table.label(column)))
+    texts = texts.str.replace("[\u00a0\u202f]", " ", regex=True)
     numeric = texts.str.fullmatch(NUMERIC, na=False)
     if numeric.sum() > texts.count() / 2:
         return _from_counts(values.numbers(table, column))
-    moments = _from_dates(_year_first(table, column, texts.mask(numeric), day_first))
+    dates = texts.where(~numeric & texts.str.contains(r"\d", na=False))  # pandas reads "now" too
+    moments = _from_dates(_year_first(table, column, dates, day_first))
     bad = texts.notna().to_numpy() & np.isnan(moments)
     table.refuse(bad[codes], column, "is not a date. Write it like 2024-12-31 or 2024-12-31 23:59.")
     return moments[codes]
@@ -65,7 +62,13 @@ def _year_first(table: Table, column: int, texts: pd.Series, day_first: bool | N
     short = texts.str.contains(SHORT_DATE.replace("(", "(?:"), na=False)
     if not short.any():
         return texts
+    codes = table.distinct(column)[0]
     if day_first is None:
+        table.refuse(
+            texts.str.contains(r"^\d\d-\d\d-\d\d\b", na=False).to_numpy()[codes],
+            column,
+            "could begin with the year. Write years in full, or pass --day-first or --month-first.",
+        )
         first, mark, second = (
             texts.where(short).str.replace(SHORT_DATE + ".*", rf"\{group}", regex=True)
             for group in (1, 2, 3)
@@ -74,7 +77,7 @@ def _year_first(table: Table, column: int, texts: pd.Series, day_first: bool | N
         day_first = bool((first > 12).any() or (mark == ".").any())
         if not day_first and not (second > 12).any():
             table.refuse(
-                (short & (first != second)).to_numpy()[table.distinct(column)[0]],
+                (short & (first != second)).to_numpy()[codes],
                 column,
                 "could begin with the day or with the month. Pass --day-first or --month-first.",
             )

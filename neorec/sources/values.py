@@ -3,10 +3,12 @@
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from neorec.sources.table import Table
 
 MISSING = ["", "-", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n"]
+NOT_A_NUMBER = "is not a number. Correct it, or leave the cell empty."
 GROUPED = r"[-+]?[1-9]\d{0,2}(?:MARK\d{3})+"
 
 
@@ -23,19 +25,35 @@ def missing(texts: pd.Series) -> pd.Series:
     return texts.str.lower().isin(MISSING)
 
 
+def plain_numbers(table: Table, column: int) -> np.ndarray | None:
+    """A column's numbers, at speed, if it holds only blanks and numbers as programs write them."""
+    cells = table.columns[column]
+    try:
+        if pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type):
+            cells = pc.if_else(pc.equal(cells, ""), None, cells)
+        values = cells.cast(pa.float64(), safe=False).to_numpy()
+    except pa.ArrowException:
+        return None
+    table.refuse(np.isinf(values), column, NOT_A_NUMBER)
+    return values
+
+
 def numbers(table: Table, column: int, decimal: str | None = None) -> np.ndarray:
     """A number for every row, NaN for a blank. `decimal` is the mark, if the user has named it."""
+    typed = pa.types.is_floating(table.columns[column].type)
+    point = typed or decimal == "." or (decimal is None and table.separator != ";")
+    if point and (values := plain_numbers(table, column)) is not None:
+        return values
     codes, texts = table.distinct(column)
-    texts = texts.str.replace("(\\d)[ '\u00a0\u202f\u2019](\\d{3})", r"\1\2", regex=True)
-    texts = texts.str.replace("\N{MINUS SIGN}", "-").mask(missing(texts))
-    written = not pa.types.is_floating(table.columns[column].type)
-    mark = (decimal or _decimal_mark(table, column, texts)) if written else "."
+    texts = texts.str.normalize("NFKC").str.replace("\N{MINUS SIGN}", "-").mask(missing(texts))
+    texts = texts.str.replace("[ '\u2019](\\d{3})\\b", r"\1", regex=True)
+    mark = decimal or _decimal_mark(table, column, texts)
     group = "," if mark == "." else "."
     grouped = _grouped(texts, group, rf"(?:\{mark}\d*)?")
     texts = texts.mask(grouped, texts.str.replace(group, ""))
     values = pd.to_numeric(texts.str.replace(mark, "."), errors="coerce").to_numpy(np.float64)
     bad = texts.notna().to_numpy() & ~np.isfinite(values)
-    table.refuse(bad[codes], column, "is not a number. Correct it, or leave the cell empty.")
+    table.refuse(bad[codes], column, NOT_A_NUMBER)
     return values[codes]
 
 
@@ -53,7 +71,8 @@ def _decimal_mark(table: Table, column: int, texts: pd.Series) -> str:
     table.refuse(
         doubtful.to_numpy()[table.distinct(column)[0]],
         column,
-        "could hold decimals or thousands. Name the decimal mark: --decimal . or --decimal ,",
+        "could hold decimals or thousands. Drop the thousands marks or add a decimal place, "
+        "or name the decimal mark with --decimal.",
     )
     return "."
 
