@@ -103,9 +103,7 @@ class Server:
             try:
                 archive.unpack(file, staging, self.release, self.heap)
                 with self._paused():
-                    with suppress(FileNotFoundError):
-                        self._data.rename(staging / "replaced")
-                    (staging / "data").rename(self._data)
+                    _swap_in(staging / "data", self._data)
             finally:
                 shutil.rmtree(staging, ignore_errors=True)
 
@@ -179,6 +177,16 @@ class Server:
         _, ports = self._state()
         browser = f"http://{HOST}:{ports.http}/browser/"
         return Address(f"bolt://{HOST}:{ports.bolt}", USERNAME, self._password(), DATABASE, browser)
+
+
+def _swap_in(new: Path, folder: Path) -> None:
+    """Put `new` in the place of `folder`, whose contents go only once that has happened."""
+    replaced = folder.with_name(f"{folder.name}.replaced")
+    if folder.exists():
+        shutil.rmtree(replaced, ignore_errors=True)
+        folder.rename(replaced)
+    new.rename(folder)
+    shutil.rmtree(replaced, ignore_errors=True)
 
 
 @contextmanager
