@@ -18,7 +18,7 @@ from neorec.engine.dataset import Dataset, Links
 from neorec.engine.ids import Ids
 from neorec.engine.ratings import Ratings
 from neorec.errors import NeorecError
-from neorec.store import kinds
+from neorec.store import kinds, loads
 from neorec.store.kinds import Kind
 from neorec.store.nodes import repeated_key
 from neorec.store.session import Key, Row, Session, Transaction
@@ -48,6 +48,8 @@ def export(
     session.forget_keys()
     users = [users] if isinstance(users, str) else users
     chosen = None if users is None else list(dict.fromkeys(map(session.user_key, users)))
+    if warning := loads.unfinished(session):
+        progress.log.warning(warning)
     with progress.task("Reading the graph"):
         return session.transact(partial(_export, session, chosen, ratings, timestamps), write=False)
 

@@ -1,10 +1,16 @@
 """A Dataset into the graph. Every step is safe to repeat, so a rerun finishes a stopped load."""
 
+import hashlib
 from dataclasses import asdict, dataclass
+
+import numpy as np
 
 from neorec import progress
 from neorec.engine.dataset import Dataset
-from neorec.store import lock, nodes, rated, schema
+from neorec.errors import NeorecError
+from neorec.store import collision, loads, lock, nodes, rated, removal, schema
+from neorec.store.loads import Loads
+from neorec.store.nodes import Nodes
 from neorec.store.session import Row, Session
 from neorec.store.tally import Tally
 
@@ -21,12 +27,56 @@ class Loaded:
 
 
 def load(session: Session, data: Dataset, replace: bool = False, add: bool = False) -> Loaded:
+    if replace and add:
+        raise NeorecError("Pass either --replace or --add, not both.")
+    if not (len(data.users) or len(data.movies)):
+        raise NeorecError("The data set is empty, so there is nothing to load.")
+    wanted = nodes.of(session.mapping, data)  # Bad input is refused before anything is deleted.
+    digest = _digest(data)
     with lock.writing(session, "load"):
-        session.forget_keys()
-        return Loaded(_write(session, data, nodes.of(session, data)))
+        before = Loads.of(session)
+        if replace:
+            _clear(session, digest)
+        elif before.replacing:
+            raise NeorecError(
+                "A `neorec load --replace` has not finished, so parts of two data sets may be in "
+                "the graph. Run it again, with --replace."
+            )
+        wanted = nodes.keyed_like_graph(session, wanted)
+        if not replace:
+            if not (add or digest in before.complete + before.loading):
+                collision.refuse(session, wanted["user"], wanted["movie"], data.ratings)
+            if set(before.loading) - {digest}:
+                progress.log.warning("A load of other data never finished. Its part stays.")
+            loads.record(session, digest, "loading")
+        tallies = _write(session, data, wanted)
+        loads.record(session, digest, "complete", forget=("loading",))
+    session.forget_keys()
+    return Loaded(tallies)
 
 
-def _write(session: Session, data: Dataset, wanted: dict[str, nodes.Nodes]) -> dict[str, Tally]:
+def holds_other_data(session: Session, data: Dataset) -> bool:
+    """Whether the database holds anything but a load of `data` and neorec's results on it."""
+    found = Loads.of(session)
+    if {*found.complete, *found.loading, *found.replacing} - {_digest(data)}:
+        return True
+    return session.read("load-foreign")[0]["found"]
+
+
+def _clear(session: Session, digest: str) -> None:
+    from neorec.store.unscore import unscore
+
+    loads.record(session, digest, "replacing", forget=("complete", "loading", "replacing"))
+    unscore(session)
+    if staying := removal.remove(session):
+        progress.log.warning(
+            "%d nodes stay, with their ids, because they hold data that neorec did not write. "
+            "Where the new data uses one of those ids, that data now hangs on the new node.",
+            staying,
+        )
+
+
+def _write(session: Session, data: Dataset, wanted: dict[str, Nodes]) -> dict[str, Tally]:
     users, movies = wanted["user"], wanted["movie"]
     with progress.task("Writing users and movies"):
         schema.ensure_indexes(session, [each.kind for each in wanted.values()])
@@ -34,3 +84,17 @@ def _write(session: Session, data: Dataset, wanted: dict[str, nodes.Nodes]) -> d
         for kind, links in data.links.items():
             tallies[f"{kind} links"] = nodes.write_links(session, movies, wanted[kind], links)
     return tallies | {"ratings": rated.write(session, data.ratings, users.keys, movies.keys)}
+
+
+def _digest(data: Dataset) -> str:
+    """Equal for equal data. The order of the input's rows makes no difference."""
+    digest = hashlib.sha256()
+    ratings = data.ratings
+    for column in ratings.offsets, ratings.movie, ratings.rating, ratings.timestamp:
+        digest.update(b"" if column is None else np.ascontiguousarray(column).data)
+    for table in data.user_table, data.movie_table:
+        digest.update(table.to_csv().encode())
+    for kind, links in sorted(data.links.items()):
+        digest.update(repr((kind, list(links.names[:]))).encode())
+        digest.update(np.array(links.matrix.nonzero(), np.int64).data)
+    return digest.hexdigest()[:16]

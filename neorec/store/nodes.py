@@ -6,7 +6,7 @@ neorec created it. A property that is not on that list is never changed.
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -16,6 +16,7 @@ from neorec.engine.dataset import Dataset, Links
 from neorec.errors import NeorecError
 from neorec.store import kinds
 from neorec.store.kinds import Kind
+from neorec.store.mapping import Mapping
 from neorec.store.session import Key, Row, Session, Transaction
 from neorec.store.tally import Tally
 
@@ -63,13 +64,12 @@ def repeated_key(kind: Kind, key: Key) -> NeorecError:
     )
 
 
-def of(session: Session, data: Dataset) -> dict[str, Nodes]:
+def of(mapping: Mapping, data: Dataset) -> dict[str, Nodes]:
     """All nodes of `data`, by kind. Raises if Neo4j could not store them."""
-    mapping = session.mapping
     movie_table = data.movie_table.rename(columns={"title": mapping.title, "year": mapping.year})
     found = [
-        _nodes(kinds.users(mapping), [*map(session.user_key, data.users[:])], data.user_table),
-        _nodes(kinds.movies(mapping), [*map(session.movie_key, data.movies[:])], movie_table),
+        _nodes(kinds.users(mapping), list(data.users[:]), data.user_table),
+        _nodes(kinds.movies(mapping), list(data.movies[:]), movie_table),
     ]
     linked = {kind.name: kind for kind in kinds.linked(mapping)}
     for name, links in data.links.items():
@@ -77,6 +77,15 @@ def of(session: Session, data: Dataset) -> dict[str, Nodes]:
             raise NeorecError(f"Only genres and tags can be loaded as links, not {name!r}.")
         found.append(_nodes(linked[name], list(links.names[:]), pd.DataFrame()))
     return {nodes.kind.name: nodes for nodes in found}
+
+
+def keyed_like_graph(session: Session, wanted: dict[str, Nodes]) -> dict[str, Nodes]:
+    """With integer keys where the graph's users or movies have them."""
+    session.forget_keys()
+    return wanted | {
+        kind: replace(wanted[kind], keys=[stored(key) for key in wanted[kind].keys])
+        for kind, stored in (("user", session.user_key), ("movie", session.movie_key))
+    }
 
 
 def _nodes(kind: Kind, keys: list[Key], table: pd.DataFrame) -> Nodes:

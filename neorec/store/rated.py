@@ -4,7 +4,6 @@ A transaction reads what its users have rated, compares here, and creates only w
 That is safe to run twice, like MERGE, without MERGE's search for every relationship.
 """
 
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -34,7 +33,14 @@ class Batch:
     rating: np.ndarray
     timestamp: np.ndarray
 
-    def where(self, keep: np.ndarray) -> "Batch":
+    @classmethod
+    def of(cls, ratings: Ratings, users: list[Key], movies: list[Key]) -> "Batch":
+        keys = np.array(users, object), pd.Index(movies, dtype=object)
+        blank = np.broadcast_to(np.nan, len(ratings))
+        values = (blank if x is None else x for x in (ratings.rating, ratings.timestamp))
+        return cls(*keys, ratings.user, ratings.movie, *values)
+
+    def where(self, keep: np.ndarray | slice) -> "Batch":
         columns = self.user, self.movie, self.rating, self.timestamp
         return Batch(self.users, self.movies, *(column[keep] for column in columns))
 
@@ -76,17 +82,10 @@ class Batch:
         )
 
 
-def batches(ratings: Ratings, users: list[Key], movies: list[Key]) -> Iterator[Batch]:
-    user_keys, movie_keys = np.array(users, object), pd.Index(movies, dtype=object)
-    user, blank = ratings.user, np.broadcast_to(np.nan, len(ratings))
-    rating, timestamp = (blank if x is None else x for x in (ratings.rating, ratings.timestamp))
-    for start in range(0, len(ratings), BATCH):
-        columns = (x[start : start + BATCH] for x in (user, ratings.movie, rating, timestamp))
-        yield Batch(user_keys, movie_keys, *columns)
-
-
 def write(session: Session, ratings: Ratings, users: list[Key], movies: list[Key]) -> Tally:
     """Create the ratings that are missing, and update ours unless the graph's is the later."""
+    whole = Batch.of(ratings, users, movies)
+    batches = (whole.where(slice(start, start + BATCH)) for start in range(0, len(ratings), BATCH))
     with progress.task("Writing ratings", len(ratings)) as advance:
 
         def write_batch(batch: Batch) -> Tally:
@@ -95,7 +94,7 @@ def write(session: Session, ratings: Ratings, users: list[Key], movies: list[Key
             return tally
 
         with ThreadPoolExecutor(WRITERS) as writers:
-            return sum(writers.map(write_batch, batches(ratings, users, movies)), Tally())
+            return sum(writers.map(write_batch, batches), Tally())
 
 
 def _write(batch: Batch, tx: Transaction) -> Tally:

@@ -1,0 +1,12 @@
+// Up to $limit of neorec's relationships from these nodes. $blank maps the properties that it
+// writes to null: a relationship that has any other loses just those.
+UNWIND $keys AS key
+MATCH (:Node {key: key})-[r]->()
+WHERE type(r) IN $types AND r.neorec = true
+WITH r, keys(r) AS names
+WITH r, names, all(name IN names WHERE name = 'neorec' OR name IN keys($blank)) AS wholly
+WHERE wholly OR any(name IN names WHERE name IN keys($blank))
+WITH r, wholly LIMIT $limit
+FOREACH (_ IN CASE WHEN NOT wholly THEN [1] END | SET r += $blank)
+FOREACH (_ IN CASE WHEN wholly THEN [1] END | DELETE r)
+RETURN count(*) AS removed

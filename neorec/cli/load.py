@@ -1,0 +1,50 @@
+"""`neorec load`: files into the graph."""
+
+from typing import Annotated
+
+import typer
+
+from neorec.cli import source_options as reads
+from neorec.cli.common import Format, FormatOption, YesOption, confirm, say, show
+from neorec.cli.connection import EnvFileOption, MapOption, open_graph
+
+
+def load(
+    source: Annotated[str, typer.Argument(help=reads.SOURCE_HELP)],
+    movies: reads.MoviesOption = None,
+    users: reads.UsersOption = None,
+    genres_file: reads.GenresFileOption = None,
+    tags: reads.TagsOption = None,
+    column: reads.ColumnOption = None,
+    day_first: reads.DayFirstOption = None,
+    decimal: reads.DecimalOption = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="First delete what neorec loaded and scored before.")
+    ] = False,
+    add: Annotated[
+        bool, typer.Option("--add", help="Add data that contradicts the graph's, as a correction.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show how the columns are understood; write nothing.")
+    ] = False,
+    yes: YesOption = False,
+    format: FormatOption = Format.table,
+    env_file: EnvFileOption = None,
+    maps: MapOption = None,
+) -> None:
+    """Load ratings, movies and users into the graph. Loading again adds what is new."""
+    reading = reads.read_source(
+        source, movies, users, genres_file, column, tags, day_first, decimal
+    )
+    if dry_run:
+        show(reading.columns, format, "Columns")
+    if format is Format.table:  # The other formats hold one set of rows.
+        show(reading.summary, format, "Rows read")
+    if dry_run:
+        say("Nothing was written. Leave out --dry-run to load.")
+        return
+    with open_graph(env_file, maps) as graph:
+        if replace:
+            where = graph.session.address.uri
+            confirm(f"Delete the data and scores that neorec wrote to {where}?", yes)
+        show(graph.load(reading.data, replace, add).rows, format, "In the graph")

@@ -1,0 +1,81 @@
+"""Telling more of the same data from another data set that uses the same ids.
+
+Later data corrects a few titles and repeats or revises a few ratings. Another data set contradicts
+most of what the graph says of the ids that they share.
+"""
+
+import numpy as np
+
+from neorec import titles
+from neorec.engine.ratings import Ratings
+from neorec.errors import NeorecError
+from neorec.store import rated
+from neorec.store.nodes import Nodes
+from neorec.store.session import Key, Row, Session, Transaction
+
+SAMPLE = 50_000  # ratings
+FEWEST = 10  # contradictions that make a pattern, and not a correction
+
+
+def refuse(session: Session, users: Nodes, movies: Nodes, ratings: Ratings) -> None:
+    """Raise if these ids mean other users or movies in the graph."""
+
+    def evidence(tx: Transaction) -> str | None:
+        return (
+            _of_nodes(tx, movies, [tx.mapping.title])
+            or _of_nodes(tx, users, list(users.table.columns))
+            or _of_ratings(tx, ratings, users.keys, movies.keys)
+        )
+
+    if found := session.transact(evidence, write=False):
+        raise NeorecError(
+            f"The graph holds another data set under the same ids: {found}. Nothing was written. "
+            "Pass --replace to delete what neorec wrote before, or --add if it is the same data."
+        )
+
+
+def _of_nodes(tx: Transaction, nodes: Nodes, names: list[str]) -> str | None:
+    shared, contradictions = 0, []
+    for part in nodes.batches():
+        for key, new, old in zip(part.keys, part.properties(), part.stored(tx), strict=True):
+            if both := [name for name in names if old and _has(new, old["values"], name)]:
+                assert old is not None
+                shared += 1
+                if differing := [x for x in both if _gist(new[x]) != _gist(old["values"][x])]:
+                    contradictions.append((key, old["values"][differing[0]], new[differing[0]]))
+    # A lone correction passes, unless the graph is so small that it is most of it.
+    there = tx.run(nodes.kind.statement("nodes-count"))[0]["nodes"]
+    if 2 * len(contradictions) <= max(shared, min(there, 2 * FEWEST - 1)):
+        return None
+    key, was, now = contradictions[0]
+    return (
+        f"{len(contradictions):,} of {shared:,} shared {nodes.kind.name}s differ "
+        f"({nodes.kind.name} {key} has {was!r} there and {now!r} here)"
+    )
+
+
+def _has(new: Row, old: Row, name: str) -> bool:
+    return name in new and old[name] is not None
+
+
+def _gist(value: object) -> object:
+    """What is left of a value when spelling is set aside."""
+    return titles.key(str(value))
+
+
+def _of_ratings(
+    tx: Transaction, ratings: Ratings, users: list[Key], movies: list[Key]
+) -> str | None:
+    """Strangers under one id have rated a few of the same movies, by chance, and differently."""
+    if ratings.rating is None:
+        return None
+    sample = rated.Batch.of(ratings, users, movies).where(slice(SAMPLE))
+    old = sample.stored(tx).dropna(subset="rating")
+    new = sample.where(old["entry"].to_numpy())
+    differs = ~np.isnan(new.rating) & (new.rating != old["rating"].to_numpy())
+    # One person rates a movie again, but a whole file of such revisions would overlap throughout.
+    by_chance = 2 * len(old) < np.isin(sample.user, new.user).sum()
+    revised = (new.timestamp > old["timestamp"].to_numpy()).all()
+    if by_chance and not revised and differs.sum() >= max(FEWEST, len(old) / 2):
+        return f"{differs.sum():,} of {len(old):,} sampled ratings that both have differ"
+    return None
