@@ -1,9 +1,13 @@
-// A corner of the graph: one user, what they rated, what they are offered, and the genres.
+// A corner of the graph: one user's ratings and offers, and their genres.
 // Drop neorec.grass on Browser to colour it. In the files that follow, edit the first WITH line.
 MATCH (user:User) WHERE EXISTS { (user)-[:RATED]->() }
 WITH user LIMIT 1
 WITH COLLECT { MATCH path = (user)-[:RATED]->(:Movie) RETURN path LIMIT 8 } +
-     COLLECT { MATCH path = (user)-[:SCORE {rank: 1}]->(:Movie) RETURN path } AS paths
+     COLLECT {
+       MATCH path = (user)-[s:SCORE {rank: 1}]->(movie:Movie)
+       WHERE s.run STARTS WITH 'neorec-' AND NOT EXISTS { (user)-[:RATED]->(movie) }
+       RETURN path
+     } AS paths
 UNWIND paths AS path
 WITH path, last(nodes(path)) AS movie
 OPTIONAL MATCH genre = (movie)-[:IN_GENRE]->(:Genre)

@@ -1,4 +1,4 @@
-// Why this movie? Its stored score, split up. With movieId null, the user's top pick.
+// Why this movie: its stored score, split up. With movieId null, the user's top pick.
 // Rows add up to the score, but for those of kind 'evidence', which only support it.
 // `neorec explain` lists every contribution, for any movie.
 WITH '42' AS userId, null AS movieId, 'blend' AS method

@@ -1,4 +1,4 @@
-// Why, as a picture: the user, the movie, the rated movies behind it and the genres they share.
+// Why, as a picture. The user, the movie, the rated movies behind it and the genres they share.
 // With movieId null, the user's three top picks. `reasons` says whether they are exact.
 WITH '42' AS userId, null AS movieId, 'blend' AS method
 MATCH (user:User {userId: userId})

@@ -1,4 +1,4 @@
-// A user who arrived after the last run: each movie that they liked votes for its neighbours.
+// A user who arrived after the last run. Each movie that they liked votes for its neighbours.
 // It needs no SCORE, so a rating counts as soon as it is written. likedFrom suits five stars.
 WITH '42' AS userId, 'blend' AS method, 3.5 AS likedFrom
 MATCH (user:User {userId: userId})

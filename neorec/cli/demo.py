@@ -10,12 +10,15 @@ from neorec.cli.connection import EnvFileOption, open_graph
 from neorec.cli.model_options import chosen_methods
 from neorec.cli.recommend import show_explanation, show_recommendations
 from neorec.cli.source_options import SOURCE_HELP, read_source
+from neorec.errors import NeorecError
 
 if TYPE_CHECKING:
+    from neorec.engine.dataset import Dataset
     from neorec.server import Address
     from neorec.store.graph import Graph
 
 SAMPLE = "demo"
+VIEWER = "42"
 ROWS = 5
 
 
@@ -24,8 +27,6 @@ def demo(
     env_file: EnvFileOption = None,
 ) -> None:
     """Start the database, load a sample, score it and show explained recommendations."""
-    from neorec.store.demo import require_no_other_data, viewer
-
     data, methods = read_source(source).data, chosen_methods(None, None, None)
     sizes = f"{len(data.ratings):,} ratings of {len(data.movies):,}"
     if source == SAMPLE:
@@ -33,27 +34,39 @@ def demo(
     else:
         say(f"{source}: {sizes} movies by {len(data.users):,} users.")
     with open_graph(env_file) as graph:
-        require_no_other_data(graph.session, data)
+        if graph.holds_other_data(data):
+            raise NeorecError(
+                f"The database at {graph.session.address.uri} holds other data, so the demo wrote "
+                "nothing. To give it a database of its own, set NEOREC_HOME to a new folder and "
+                "leave NEO4J_URI unset."
+            )
         graph.load(data)
-        graph.score(methods)
-        user = viewer(data)
+        graph.score(methods, skip_too_large=True)
+        user = _viewer(data)
         movie = _show_viewer(graph, user)
         _show_next_steps(graph.session.address, user, movie)
 
 
+def _viewer(data: "Dataset") -> str:
+    """The tour's example user, or else one with a history of middling length."""
+    active = data.ratings.counts.nonzero()[0]
+    if data.users.find([VIEWER])[0] in active:
+        return VIEWER
+    return data.users[active[data.ratings.counts[active].argsort()[len(active) // 2]]]
+
+
 def _show_viewer(graph: "Graph", user: str) -> str | None:
     """Returns the movie that it explained."""
-    from neorec.store.demo import tastes
-
+    tastes = graph.session.read("demo-tastes", key=graph.session.user_key(user), k=ROWS)
     print()
-    show(tastes(graph.session, user, ROWS), Format.table, f"What user {user} likes best")
+    show(tastes, Format.table, f"What user {user} likes best")
     print()
     answer = graph.recommend(user, ROWS)
     show_recommendations(graph, answer, Format.table)
     if not answer:
         return None
     print()
-    show_explanation(graph.explain(user, answer[0]["movie"], "lplus"), Format.table, ROWS)
+    show_explanation(graph.explain(user, answer[0]["movie"]), Format.table, ROWS)
     return answer[0]["movie"]
 
 

@@ -52,7 +52,7 @@ def query(
 def _captioned(value: Any, mapping: Mapping) -> Any:
     """Paths, which come as a node, a type, a node and so on, as text."""
     if isinstance(value, dict):
-        keys = mapping.title, mapping.genre_key, mapping.movie_key, mapping.user_key
+        keys = mapping.title, mapping.movie_key, mapping.user_key, mapping.genre_key
         return next((f"({value[key]})" for key in keys if key in value), "()")
     if not isinstance(value, list):
         return value

@@ -13,10 +13,10 @@ if TYPE_CHECKING:
 
 
 class Current(NamedTuple):
-    """A model that knows the user, and the ids of all that the user has rated by now."""
+    """A model that knows the user, and the ids of the movies rated, or deleted, by now."""
 
     model: Model
-    seen: list[str]
+    barred: list[str]
 
 
 def current(graph: "Graph", model: Model, user: str) -> Current | None:
@@ -24,18 +24,19 @@ def current(graph: "Graph", model: Model, user: str) -> Current | None:
     then = model.data.ratings
     exported = graph.export([user], then.rating is not None, then.timestamp is not None)
     now = model.data.adopt(exported)
-    seen = list(now.movies[now.ratings.movie])
+    deleted = now.movies.index.difference(exported.movies.index)
+    barred = [*now.movies[now.ratings.movie], *deleted]
     position = model.data.users.find([user])[0]
     if position >= 0 and _unchanged(model.data, position, now):
-        return Current(model, seen)
+        return Current(model, barred)
     name = model.method.name
     if type(model).fold_in is not Model.fold_in:
         progress.log.info("User %s's ratings are newer than %s's model: using them.", user, name)
-        return Current(model.fold_in(exported), seen)
+        return Current(model.fold_in(exported), barred)
     progress.log.warning(
         "%s cannot use ratings newer than its run. `neorec score -m %s` takes them in.", name, name
     )
-    return Current(model, seen) if position >= 0 and then.counts[position] else None
+    return Current(model, barred) if position >= 0 and then.counts[position] else None
 
 
 def _unchanged(then: Dataset, position: int, now: Dataset) -> bool:

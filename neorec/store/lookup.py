@@ -22,7 +22,8 @@ class Scored(NamedTuple):
     """A method that has lists in the graph. Unless `exact`, its reasons are only evidence."""
 
     method: str
-    exact: bool
+    exact: bool = False
+    similar: bool = False  # it has written SIMILAR relationships too
 
 
 class User(NamedTuple):
@@ -31,22 +32,25 @@ class User(NamedTuple):
     has_history: bool
 
 
-def scored(session: "Session", method: str | None = None) -> Scored:
-    """The method of that name, or the best one whose run has finished."""
-    every = runs.of_mapping(session)
-    # A method's complete run stands for it, and else its newest.
-    ranked = sorted(reversed(every), key=lambda run: run["status"] == "complete")
-    known = {run["method"]: run for run in ranked}
+def scored(session: "Session", method: str | None = None, similar: bool = False) -> Scored:
+    """The method of that name, or else the best one: with `similar`, that has neighbours."""
+    found = runs.of_mapping(session)
     if method is not None:
-        name = method if method in known else methods.known_name(method)
-        if name not in known:
+        name = methods.known_name(method)
+        if not (found := [run for run in found if run["method"] == name]):
             raise NeorecError(f"{name} has not been scored. Run `neorec score -m {name}`.")
-    elif known:
-        order = [*BEST_FIRST, *known]
-        name = min(known, key=lambda name: (known[name]["status"] != "complete", order.index(name)))
-    else:
+    if not found:
         raise NeorecError("Nothing has been scored. Run `neorec score`, or try `neorec demo`.")
-    return Scored(name, bool(known[name].get("exact")))
+    order = [*BEST_FIRST, *sorted(run["method"] for run in found)]
+    best = min(
+        found,
+        key=lambda run: (
+            similar and not run["similar"],
+            run["status"] != "complete",
+            order.index(run["method"]),
+        ),
+    )
+    return Scored(best["method"], best["exact"], best["similar"])
 
 
 def user(session: "Session", id: "Key") -> User:

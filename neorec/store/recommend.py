@@ -55,7 +55,7 @@ def saved(graph: "Graph", method: str) -> "Model | None":
 def _for_user(graph: "Graph", user: User, run: Scored, wish: Wish) -> Answer:
     session = graph.session
     if not user.has_history:
-        return _answer(user.id, wish.of_query(session, "popular"), Scored(POPULAR, True))
+        return _answer(user.id, wish.of_query(session, "popular"), Scored(POPULAR))
     rows = wish.of_query(session, "top", userId=user.key, method=run.method)
     if len(rows) == wish.k and not wish.variety:
         return _answer(user.id, rows, run)
@@ -66,15 +66,32 @@ def _for_user(graph: "Graph", user: User, run: Scored, wish: Wish) -> Answer:
         from neorec.store.current import current
 
         if now := current(graph, model, user.id):
-            return _answer(user.id, wish.without(now.seen).of_model(now.model, user.id), run)
-    return _answer(user.id, rows, run) if stored else _for_late_user(session, user, run, wish)
+            return _answer(user.id, wish.without(now.barred).of_model(now.model, user.id), run)
+    return _answer(user.id, rows, run) if stored else _for_late_user(session, user, wish)
 
 
-def _for_late_user(session: Session, user: User, run: Scored, wish: Wish) -> Answer:
-    rows = wish.of_query(session, "late-user", userId=user.key, method=run.method)
-    if not rows:
-        progress.log.warning("User %s has no list yet. `neorec score` makes one.", user.id)
-    return _answer(user.id, rows, Scored(VOTES, False))
+def _for_late_user(session: Session, user: User, wish: Wish) -> Answer:
+    progress.log.info("User %s has no stored list yet. `neorec score` makes one.", user.id)
+    liked_from = _liked_from(session)
+    return _voted(session, user.id, wish, "late-user", userId=user.key, likedFrom=liked_from)
+
+
+def _liked_from(session: Session) -> float:
+    """The lowest rating that shows liking, on this graph's scale. Without stars, any does."""
+    import numpy as np
+
+    from neorec.engine.ratings import LIKED, Ratings
+
+    values = np.array(session.read("serve-some-ratings")[0]["ratings"])
+    entries = np.arange(len(values))
+    scale = Ratings.of(entries, entries, len(values), values).scale
+    return LIKED * scale if scale else -np.inf
+
+
+def _voted(session: Session, user: str, wish: Wish, query: str, **parameters: Any) -> Answer:
+    """A list made of SIMILAR relationships, whichever method wrote them."""
+    method = lookup.scored(session, similar=True).method
+    return _answer(user, wish.of_query(session, query, method=method, **parameters), Scored(VOTES))
 
 
 def _liking(session: Session, liked: list[str]) -> "Dataset":
@@ -95,8 +112,7 @@ def _for_history(graph: "Graph", history: "Dataset", run: Scored, wish: Wish) ->
         return _answer(user, wish.of_model(model.fold_in(history), user), run)
     movies = history.movies[history.ratings.movie]
     keys = [graph.session.movie_key(movie) for movie in movies[history.ratings.liked]]
-    rows = wish.without(movies).of_query(graph.session, "new-user", movieIds=keys, method=run.method)
-    return _answer(user, rows, Scored(VOTES, False))
+    return _voted(graph.session, user, wish.without(movies), "new-user", movieIds=keys)
 
 
 def _answer(user: str, found: list[Row], run: Scored) -> Answer:

@@ -9,14 +9,17 @@ from neorec.store.recommend import saved
 if TYPE_CHECKING:
     from neorec.store.graph import Graph
 
+STORED = 20  # neighbours of a movie: a shorter list left none out
+
 
 def similar(graph: "Graph", movie: str | int, k: int, method: str | None) -> Answer:
     session, k = graph.session, lookup.length(k)
-    method = lookup.scored(session, method).method
+    run = lookup.scored(session, method, similar=True)
     [key] = lookup.movies(session, [movie])
     title = lookup.titles_of(session, [key])[str(key)]
-    found = tour.rows(session, "more-like-this", movieId=key, method=method, k=k)
-    model = saved(graph, method) if len(found) < k else None
+    found = tour.rows(session, "more-like-this", movieId=key, method=run.method, k=k)
+    enough = len(found) == k or (run.similar and len(found) < STORED)
+    model = None if enough else saved(graph, run.method)
     if model and str(key) in model.data.movies.index:
         found = model.similar(str(key), k).to_dict("records")
     rows = (
@@ -25,8 +28,8 @@ def similar(graph: "Graph", movie: str | int, k: int, method: str | None) -> Ans
             "title": str(row["movie"] if row["title"] is None else row["title"]),
             "rank": row["rank"],
             "score": row["score"],
-            "method": method,
+            "method": run.method,
         }
         for row in found
     )
-    return Answer(rows, f"Movies like {title}, by {method}")
+    return Answer(rows, f"Movies like {title}, by {run.method}")

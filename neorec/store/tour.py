@@ -65,7 +65,8 @@ def run(session: "Session", name: str, given: Mapping[str, Any]) -> list["Row"]:
     # A method that is left out is the best one scored, which need not be the file's example.
     typed = {**query.examples, **given}
     if "method" in typed:
-        typed["method"] = lookup.scored(session, given.get("method")).method
+        similar = ":SIMILAR" in query.bound
+        typed["method"] = lookup.scored(session, given.get("method"), similar).method
     values = {key: _value(session, key, typed[key], query.examples[key]) for key in typed}
     return query.rows(session, **values)
 

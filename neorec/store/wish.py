@@ -55,7 +55,9 @@ class Wish:
         if narrowed:
             first, last = self.years or (None, None)
             keys = [row["movie"] for row in rows]
-            found = session.read("serve-filter", keys=keys, genres=self.genres, first=first, last=last)
+            found = session.read(
+                "serve-filter", keys=keys, genres=self.genres, first=first, last=last
+            )
             passing = {row["key"] for row in found}
             rows = [row for row in rows if row["movie"] in passing]
         return rows[: self.k]
@@ -65,7 +67,9 @@ class Wish:
         known = model.data.movies.index
         exclude = [movie for movie in self.excluded if movie in known]
         chosen = model.with_variety(self.variety) if self.variety else model
-        frame = chosen.recommend([user], self.k, genre=self.genres, year=self.years, exclude=exclude)
+        frame = chosen.recommend(
+            [user], self.k, genre=self.genres, year=self.years, exclude=exclude
+        )
         return frame.to_dict("records")
 
 
