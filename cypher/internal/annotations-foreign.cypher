@@ -1,0 +1,10 @@
+// Which of these properties hold a value that neorec did not write, and on how many nodes.
+MATCH (node:Movie|User|Genre)
+WHERE (node:Movie AND 'Movie' IN $labels) OR (node:User AND 'User' IN $labels)
+   OR (node:Genre AND 'Genre' IN $labels)
+UNWIND $names AS property
+WITH node, property
+WHERE node[property] IS NOT NULL
+  AND NOT coalesce(property + '=' + toStringOrNull(node[property]) IN node.neorecAnalysis, false)
+RETURN property, count(*) AS nodes
+ORDER BY property

@@ -1,0 +1,20 @@
+// Set each row's values on its node, and note them there as neorec's own.
+CALL () {
+  UNWIND $movies AS row
+  MATCH (movie:Movie {movieId: row.key})
+  RETURN movie AS node, row.values AS results
+  UNION ALL
+  UNWIND $users AS row
+  MATCH (user:User {userId: row.key})
+  RETURN user AS node, row.values AS results
+  UNION ALL
+  UNWIND $genres AS row
+  MATCH (genre:Genre) WHERE toStringOrNull(genre.name) = row.key
+  RETURN genre AS node, row.values AS results
+}
+SET node += results,
+    node.neorecAnalysis =
+      [entry IN coalesce(node.neorecAnalysis, []) WHERE NOT split(entry, '=')[0] IN keys(results)]
+      + [property IN keys(results) WHERE results[property] IS NOT NULL
+         | property + '=' + toString(results[property])]
+RETURN count(*) AS nodes

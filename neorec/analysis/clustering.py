@@ -1,0 +1,152 @@
+"""k-means in the commute-time embedding, and what each cluster is like."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from neorec import progress
+from neorec.analysis import extra, geometry
+from neorec.analysis.network import MOVIE, AnyGraph, Network
+from neorec.analysis.proximity import chosen_distance
+from neorec.engine.laplacian import reciprocal
+from neorec.errors import NeorecError
+
+MOST_CLUSTERS = 100
+EXACT = 2_000  # nodes, up to which plain commute time keeps every axis
+AXES = 24  # or twice the number of clusters
+SHRINKAGE = 10  # ratings
+SLIVER = 0.1  # of an average cluster: a smaller component gets no cluster of its own
+TYPICAL, GENRES = 4, 3  # how many describe a cluster
+
+
+@dataclass(frozen=True, eq=False)
+class Clusters:
+    """`members` has each node's `cluster`, from 1, or none; `summary` has a row per cluster."""
+
+    members: pd.DataFrame
+    summary: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """The nodes of one component as points, and how many clusters they are due."""
+
+    nodes: np.ndarray
+    points: np.ndarray
+    k: int
+
+
+def clusters(
+    graph: AnyGraph, k: int | None = None, *, distance: str | None = None, seed: int = 0
+) -> Clusters:
+    """Cut the movies, or all nodes of any other graph, into k clusters, the largest first.
+
+    `distance` is "commute" (the default for points) or "cosine": the same embedding with the effect
+    of degree taken out. No cluster spans two components.
+    """
+    network = Network.of(graph)
+    return clustered(network, clouds(network, k, distance), seed)
+
+
+def clouds(network: Network, k: int | None, distance: str | None) -> list[Cloud]:
+    """What there is to cluster in each component that is large enough."""
+    extra.sklearn("cluster")
+    distance = chosen_distance(network, distance)
+    component = network.laplacian.component
+    wanted = _subjects(network) & (network.laplacian.size > 1)
+    most = min(MOST_CLUSTERS, wanted.sum())
+    if not most:
+        raise NeorecError("No edge of this graph joins two nodes. Check the edge list.")
+    k = int(np.clip(np.sqrt(wanted.sum() / 4), min(2, most), 10)) if k is None else k
+    if not 1 <= k <= most:
+        raise NeorecError(f"This graph can be cut into 1 to {most} clusters, not {k}.")
+    found = []
+    with progress.task("Embedding the graph"):
+        for part, share in _shares(np.bincount(component[wanted]), k).items():
+            nodes = np.flatnonzero(component == part)
+            points = _points(network, nodes, distance, max(AXES, 2 * share))
+            found.append(Cloud(nodes[wanted[nodes]], points[wanted[nodes]], share))
+    return found
+
+
+def clustered(network: Network, found: list[Cloud], seed: int) -> Clusters:
+    # Well-known movies are placed more surely, so they have more say in where a centre lies.
+    say = np.sqrt(1 + network.data.popularity) if network.data else np.ones(len(network))
+    with progress.task("Clustering"), extra.repeatable():
+        groups = [group for cloud in found for group in _k_means(cloud, say[cloud.nodes], seed)]
+    groups.sort(key=lambda group: (-len(group), group.min()))
+    number = pd.Series(pd.NA, network.nodes.index, "Int64")
+    for position, group in enumerate(groups, 1):
+        number.iloc[group] = position
+    members = network.table(cluster=number)[_subjects(network)]
+    if left_out := members["cluster"].isna().sum():
+        progress.log.info(f"{left_out:,} nodes are in no cluster: they are cut off from the rest.")
+    rows = [{"cluster": n, **_described(network, group)} for n, group in enumerate(groups, 1)]
+    return Clusters(members, pd.DataFrame(rows))
+
+
+def _subjects(network: Network) -> np.ndarray:
+    return network.labelled(MOVIE if network.data else None)
+
+
+def _shares(sizes: np.ndarray, k: int) -> dict[int, int]:
+    """Deal k clusters to components: one to each sizeable one, the rest by size."""
+    largest = np.argsort(-sizes, kind="stable")[:k]
+    bar = min(SLIVER * sizes.sum() / k, sizes.max())
+    shares = {int(part): 1 for part in largest if sizes[part] >= bar}
+    for _ in range(k - len(shares)):
+        shares[max(shares, key=lambda part: sizes[part] / shares[part])] += 1
+    return shares
+
+
+def _points(network: Network, nodes: np.ndarray, distance: str, axes: int) -> np.ndarray:
+    if distance == "commute":
+        return geometry.commute_coordinates(network, nodes, None if len(nodes) <= EXACT else axes)
+    shrinkage = SHRINKAGE * network.data.edges.data.mean() if network.data else 0
+    return geometry.directions(network.among(nodes), axes, shrinkage)
+
+
+def _k_means(cloud: Cloud, say: np.ndarray, seed: int) -> list[np.ndarray]:
+    """The nodes of each cluster, the most typical first."""
+    points = cloud.points
+    k = min(cloud.k, len(np.unique(points.round(9), axis=0)))
+    if k < cloud.k:
+        progress.log.info("There are fewer clusters than asked for, as some nodes coincide.")
+    model = extra.sklearn("cluster").KMeans(k, n_init=10, random_state=seed % 2**32)
+    label = model.fit_predict(points, sample_weight=say)
+    offset = np.linalg.norm(points - model.cluster_centers_[label], axis=1)
+    # Typical is near the centre, and well enough known to be recognised.
+    order = np.argsort(offset**2 / say, kind="stable")
+    return [cloud.nodes[order[label[order] == cluster]] for cluster in np.unique(label)]
+
+
+def _described(network: Network, group: np.ndarray) -> dict[str, object]:
+    genres = {"genres": _genres(network, group)} if network.data else {}
+    return {
+        "size": len(group),
+        "density": _density(network, group),
+        **genres,
+        "typical": network.nodes["name"].iloc[group[:TYPICAL]].tolist(),
+    }
+
+
+def _genres(network: Network, group: np.ndarray) -> list[str]:
+    """The genres that are most over-represented in a group of movies."""
+    assert network.data is not None
+    if (genres := network.data.links.get("genre")) is None:
+        return []
+    excess = genres.matrix[group].mean(axis=0) - genres.matrix.mean(axis=0)
+    leading = np.argsort(-excess, kind="stable")[:GENRES]
+    return genres.names[leading[excess[leading] > excess.max(initial=0) / 4]].tolist()
+
+
+def _density(network: Network, group: np.ndarray) -> float:
+    """How many times likelier than chance a walk from the cluster is to be in it again.
+
+    That is after one step, or after two among movies, which have no edges between them.
+    """
+    degree = network.laplacian.degree
+    flow = network.laplacian.adjacency[group].sum(axis=0)
+    back = flow**2 @ reciprocal(degree) if network.data else flow[group].sum()
+    return float(back * degree[_subjects(network)].sum() / flow.sum() ** 2)

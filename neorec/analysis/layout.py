@@ -1,0 +1,84 @@
+"""Where each movie goes on the map."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import linalg
+
+from neorec import progress
+from neorec.analysis import extra, geometry, proximity
+from neorec.analysis.clustering import Cloud
+from neorec.analysis.network import MOVIE, Network
+from neorec.errors import NeorecError
+
+LANDMARKS = 2_000
+PERPLEXITY = 30
+AXES = {"commute": geometry.principal_components, "correspondence": geometry.correspondence}
+VIEWS = ("taste", *AXES)
+
+
+def by_taste(found: list[Cloud], popularity: np.ndarray, seed: int) -> np.ndarray:
+    """Flatten the movies' directions by t-SNE, which keeps neighbours together.
+
+    Only the best-known movies take part, as landmarks. Each other one goes beside its nearest.
+    """
+    movies = np.concatenate([cloud.nodes for cloud in found])
+    points = linalg.block_diag(*(cloud.points for cloud in found)).astype(np.float32)
+    order = np.argsort(-popularity[movies], kind="stable")
+    landmarks, others = order[:LANDMARKS], order[LANDMARKS:]
+    rng = np.random.default_rng(seed)
+    with progress.task("Laying out the map"):
+        flat = _flattened(points[landmarks], rng)
+    place = np.full((len(popularity), 2), np.nan)
+    place[movies[landmarks]] = flat
+    if len(others):
+        beside = extra.sklearn("metrics").pairwise_distances_argmin(
+            points[others], points[landmarks]
+        )
+        place[movies[others]] = flat[beside] + rng.normal(0, flat.std() / 30, (len(others), 2))
+    return place
+
+
+def _flattened(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    if len(points) < 4:
+        return _circle(len(points))
+    # t-SNE starts from the principal axes, which identical points do not have.
+    points = np.pad(points, ((0, 0), (0, 2)))
+    points += rng.normal(0, 1e-4, points.shape)
+    perplexity = min(PERPLEXITY, (len(points) - 1) / 3)
+    model = extra.sklearn("manifold").TSNE(perplexity=perplexity, max_iter=500, random_state=0)
+    with extra.repeatable():
+        return model.fit_transform(points)
+
+
+def by_axes(network: Network, view: str) -> np.ndarray:
+    """The two leading axes of the embedding, or of correspondence analysis."""
+    placed = AXES[view](network).reindex(columns=["label", "id", "axis1", "axis2"], fill_value=0.0)
+    return _of_movies(network.nodes.merge(placed, how="left", on=["label", "id"]))
+
+
+def by_references(network: Network, references: Sequence[str]) -> tuple[np.ndarray, pd.DataFrame]:
+    """The discriminant view, and each reference's `name` and direction (`x`, `y`).
+
+    Two references are the two axes. More stand around a circle, and each pulls on every movie.
+    """
+    table = proximity.discriminant(network, references)
+    similarity = _of_movies(table)
+    if similarity.shape[1] < 2:
+        raise NeorecError("A map needs at least two different references. Repeat --toward.")
+    pulls = np.eye(2) if similarity.shape[1] == 2 else _circle(similarity.shape[1])
+    # A reference is far more like itself than any other node is, and would dwarf them.
+    others = np.where(similarity > 1 - 1e-6, np.nan, similarity)
+    ceiling = np.fmax.reduce(others, initial=1e-12)
+    place = np.minimum(similarity / ceiling, 1.1) @ pulls
+    return place, pd.DataFrame({"name": table.columns[3:], "x": pulls[:, 0], "y": pulls[:, 1]})
+
+
+def _of_movies(table: pd.DataFrame) -> np.ndarray:
+    return table[table["label"] == MOVIE].iloc[:, 3:].to_numpy(np.float64)
+
+
+def _circle(count: int) -> np.ndarray:
+    angle = 2 * np.pi * np.arange(count) / count
+    return np.column_stack([np.sin(angle), np.cos(angle)])

@@ -1,0 +1,125 @@
+"""The map of the movies: one HTML page that holds its data, style and script."""
+
+import json
+from collections.abc import Iterable, Sequence
+from importlib import resources
+from string import Template
+
+import numpy as np
+import pandas as pd
+from scipy.spatial import KDTree
+
+from neorec import methods, progress
+from neorec.analysis import clustering, layout
+from neorec.analysis.network import Network
+from neorec.engine.dataset import Dataset
+from neorec.errors import NeorecError
+
+NEIGHBOURS = 15
+RECOMMENDED = 10
+CAPTIONS = {
+    "taste": "Movies lie together when a random walk passes easily between them.",
+    "commute": "The two principal axes of commute time. Rarely rated movies lie far out.",
+    "correspondence": "The two leading axes of correspondence analysis.",
+    "references": "Each movie lies toward the references that it resembles.",
+}
+
+
+def movie_map(
+    data: Dataset,
+    *,
+    user: str | None = None,
+    recommended: Iterable[str] | None = None,
+    view: str = "taste",
+    toward: Sequence[str] = (),
+    k: int | None = None,
+    seed: int = 0,
+) -> str:
+    """The page, as text. `view` is "taste", "commute" or "correspondence".
+
+    `toward` gives the discriminant view instead. A `user`'s history is marked, along with the
+    movies `recommended` (by default, by `blend`). `k` is the number of clusters to colour by.
+    """
+    if not isinstance(data, Dataset):
+        raise NeorecError("The map shows movies. For another graph, use its principal components.")
+    if view not in layout.VIEWS:
+        raise NeorecError(f"There is no view {view!r}. Choose from: {', '.join(layout.VIEWS)}.")
+    if toward and view != "taste":
+        raise NeorecError("--toward is a view of its own. Leave out --view.")
+    network = Network.of(data)
+    viewer = None if user is None else _viewer(data, str(user), recommended)
+    found = clustering.clouds(network, k, "cosine")
+    references = pd.DataFrame()
+    if toward:
+        place, references = layout.by_references(network, toward)
+    elif view == "taste":
+        place = layout.by_taste(found, data.popularity, seed)
+    else:
+        place = layout.by_axes(network, view)
+    shown = np.isfinite(place).all(axis=1)
+    if not shown.any():
+        raise NeorecError("No movie is connected to all of these references. Choose others.")
+    if not shown.all():
+        progress.log.info(f"{(~shown).sum():,} movies are not on the map: no walk reaches them.")
+    clusters = clustering.clustered(network, found, seed)
+    content = {
+        "caption": CAPTIONS["references" if toward else view],
+        "movies": _movies(data, place, shown, clusters.members["cluster"]),
+        "genres": data.links["genre"].names.index.tolist() if "genre" in data.links else [],
+        "clusters": clusters.summary[["genres", "typical"]].to_dict("records"),
+        "references": references.to_dict("records"),
+        "viewer": viewer,
+    }
+    return _page(content)
+
+
+def _viewer(data: Dataset, user: str, recommended: Iterable[str] | None) -> dict[str, object]:
+    (position,) = data.users.positions([user])
+    start, stop = data.ratings.offsets[position : position + 2]
+    if recommended is None:
+        recommended = methods.fit("blend", data).recommend([user], RECOMMENDED)["movie"]
+    return {
+        "id": user,
+        "history": data.movies[data.ratings.movie[start:stop]].tolist(),
+        "recommended": [str(movie) for movie in recommended],
+    }
+
+
+def _movies(data: Dataset, place: np.ndarray, shown: np.ndarray, cluster: pd.Series) -> list[dict]:
+    """The movies on the map, the most rated first. Cluster 0 is none."""
+    place = place[shown] / (np.abs(place[shown]).max() or 1)
+    columns = {
+        "id": data.movies.index[shown],
+        "title": data.titles[shown].astype(str),
+        "x": place[:, 0].astype(np.float64).round(5),
+        "y": place[:, 1].astype(np.float64).round(5),
+        "ratings": data.popularity[shown],
+        "cluster": cluster.fillna(0).to_numpy(np.int64)[shown],
+        "genres": _genres(data, place, shown),
+    }
+    table = pd.DataFrame(columns).sort_values("ratings", ascending=False, kind="stable")
+    return table.to_dict("records")
+
+
+def _genres(data: Dataset, place: np.ndarray, shown: np.ndarray) -> list[list[int]]:
+    """Each movie's genres. The first, which colours it, best marks its surroundings."""
+    if "genre" not in data.links:
+        return [[] for _ in place]
+    member = data.links["genre"].matrix[shown]
+    _, around = KDTree(place).query(place, range(1, min(NEIGHBOURS, len(place)) + 1))
+    nearby = sum(member[column] for column in around.T) + member
+    marks = member.multiply(nearby).multiply(np.maximum(member.sum(axis=0), 1) ** -0.5).tolil()
+    return [
+        [int(genres[at]) for at in np.argsort(strengths)[::-1]]
+        for genres, strengths in zip(marks.rows, marks.data, strict=True)
+    ]
+
+
+def _page(content: dict[str, object]) -> str:
+    folder = resources.files("neorec.analysis") / "page"
+    html, style, script = (
+        (folder / f"map.{kind}").read_text("utf-8") for kind in ("html", "css", "js")
+    )
+    # With no "<" in it, no title can close the script element that holds the data.
+    text = json.dumps(content, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
+    return Template(html).substitute(style=style, script=script, content=text)

@@ -1,0 +1,82 @@
+"""How near nodes are to each other: in commute time, and by their angle in its embedding."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from neorec.analysis.network import POINT, AnyGraph, Network
+from neorec.errors import NeorecError
+
+DISTANCES = ("commute", "cosine")
+
+
+def commute_times(graph: AnyGraph, nodes: str | Iterable[str]) -> pd.DataFrame:
+    """Every node's commute time to each of `nodes`, a column each. Out of reach is infinite."""
+    network = Network.of(graph)
+    chosen = network.find_all(nodes)
+    return _with_columns(network, chosen, _measures(network, chosen)[0])
+
+
+def discriminant(graph: AnyGraph, references: str | Iterable[str]) -> pd.DataFrame:
+    """Every node placed by its similarity to each reference node or genre, a column each.
+
+    Similarity is the cosine in the commute-time embedding, and NaN for a node out of reach.
+    """
+    network = Network.of(graph)
+    chosen = network.find_all(references)
+    return _with_columns(network, chosen, _measures(network, chosen)[1])
+
+
+def nearest(
+    graph: AnyGraph,
+    node: str,
+    k: int = 10,
+    *,
+    label: str | None = None,
+    distance: str | None = None,
+) -> pd.DataFrame:
+    """The k nodes nearest to `node`, of any kind or with one label."""
+    if k < 1:
+        raise NeorecError(f"k must be at least 1, not {k}.")
+    network = Network.of(graph)
+    distance = chosen_distance(network, distance)
+    origin, wanted = network.find(node), network.labelled(label)
+    (time,), (cosine,) = _measures(network, np.array([origin]))
+    others = np.flatnonzero(wanted & np.isfinite(time) & (np.arange(len(network)) != origin))
+    order = np.argsort((time if distance == "commute" else -cosine)[others], kind="stable")
+    table = network.table(commute_time=time, similarity=cosine)
+    return table.iloc[others[order[:k]]].reset_index(drop=True)
+
+
+def chosen_distance(network: Network, distance: str | None) -> str:
+    """Plain commute time suits the even degrees of a graph of points; elsewhere, the cosine."""
+    if distance is None:
+        return "commute" if network.nodes["label"].iloc[0] == POINT else "cosine"
+    if distance not in DISTANCES:
+        raise NeorecError(
+            f"There is no distance {distance!r}. Choose from: {', '.join(DISTANCES)}."
+        )
+    return str(distance)
+
+
+def _measures(network: Network, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Commute times and cosines, from each chosen node to all."""
+    if not len(chosen):
+        raise NeorecError("Name at least one node to measure from.")
+    laplacian, diagonal = network.laplacian, network.inner_products.diagonal
+    inner = network.inner_products.rows(chosen)
+    own = diagonal[chosen, None]
+    reached = laplacian.component[chosen, None] == laplacian.component
+    time = np.where(reached, laplacian.volume * np.maximum(own + diagonal - 2 * inner, 0), np.inf)
+    lengths = np.sqrt(np.where(reached & (laplacian.size > 1), own * diagonal, np.nan))
+    return time, np.clip(inner / lengths, -1, 1)
+
+
+def _with_columns(network: Network, chosen: np.ndarray, rows: np.ndarray) -> pd.DataFrame:
+    """A column per chosen node, under its name unless another column could have that name."""
+    nodes = network.nodes.iloc[chosen]
+    clashes = nodes["name"].duplicated(keep=False) | nodes["name"].isin(nodes.columns)
+    names = nodes["name"].mask(clashes, nodes["label"] + ":" + nodes["id"])
+    columns = pd.DataFrame(dict(zip(names, rows, strict=True)))
+    return pd.concat([network.nodes, columns], axis=1)
