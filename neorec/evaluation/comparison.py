@@ -1,12 +1,13 @@
 """Several methods on the same folds, with confidence intervals and a paired test."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+from numba.core.event import install_timer
 from scipy import special
 
 from neorec import progress
@@ -16,6 +17,8 @@ from neorec.evaluation import splits
 from neorec.evaluation.metrics import Measurement, checked_cutoffs, measure, relevant_ratings
 from neorec.methods import DEFAULT_METHODS, Method, create, fit
 from neorec.methods.model import Model
+
+T = TypeVar("T")
 
 CONFIDENCE = 0.95
 
@@ -113,15 +116,22 @@ def _varieties(variety: float | Iterable[float]) -> list[float]:
 def _runs(
     method: Method, fold: splits.Fold, varieties: list[float], relevant: str, cutoffs: list[int]
 ) -> Iterator[_Run]:
-    started = time.perf_counter()
     with progress.task(f"Fitting {method.name}"):
-        model = fit_alone(method, fold.train)
-    fit_seconds = time.perf_counter() - started
+        model, fit_seconds = _timed(fit_alone, method, fold.train)
+    options = {"relevant": relevant, "cutoffs": cutoffs, "among": fold.among}
     for variety in varieties:
-        started = time.perf_counter()
         varied = model.with_variety(variety) if variety else model
-        found = measure(varied, fold.held_out, relevant=relevant, cutoffs=cutoffs, among=fold.among)
-        yield _Run(found, fit_seconds, time.perf_counter() - started)
+        measurement, rank_seconds = _timed(measure, varied, fold.held_out, **options)
+        yield _Run(measurement, fit_seconds, rank_seconds)
+
+
+def _timed(work: Callable[..., T], *arguments: Any, **options: Any) -> tuple[T, float]:
+    """The result and its seconds, less those spent on compiling, which happens only once."""
+    compiling: list[float] = []
+    started = time.perf_counter()
+    with install_timer("numba:compiler_lock", compiling.append):
+        result = work(*arguments, **options)
+    return result, time.perf_counter() - started - sum(compiling)
 
 
 def _labels(methods: Iterable[Method]) -> dict[Method, str]:
