@@ -21,7 +21,9 @@ def table(name: str, file: Path = FILE) -> dict[str, Any]:
         raise NeorecError(f"{file} is not valid TOML: {error}") from None
     for key, value in document.items():
         if key not in TABLES or not isinstance(value, dict):
-            raise NeorecError(f"{file} has an unknown entry {key!r}. It takes [graph] and [methods].")
+            raise NeorecError(
+                f"{file} has an unknown entry {key!r}. It takes [graph] and [methods]."
+            )
     return document.get(name, {})
 
 

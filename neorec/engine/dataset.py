@@ -58,6 +58,7 @@ class Dataset:
     movie_table: pd.DataFrame
     links: Mapping[str, Links]
     options: GraphOptions = GraphOptions()
+    origin: "Dataset | None" = None  # the data that adopted these users
     _shared: dict[str, Any] = field(default_factory=dict, init=False)
 
     @classmethod
@@ -127,7 +128,13 @@ class Dataset:
         known = other.ratings.where(position[other.ratings.movie] >= 0)
         scale = self.ratings.scale if len(self.ratings) else known.scale
         ratings = replace(known, movie=position[known.movie], scale=scale)
-        return replace(self, users=other.users, user_table=other.user_table, ratings=ratings)
+        own = {"users": other.users, "user_table": other.user_table, "ratings": ratings}
+        return replace(self, **own, origin=self.trained_on)  # type: ignore[arg-type]
+
+    @property
+    def trained_on(self) -> "Dataset":
+        """This data, or the data that adopted these users."""
+        return self.origin or self
 
     def shared(self, name: str, compute: Callable[[], T]) -> T:
         """Compute once what several methods need of this data, such as a factorisation."""

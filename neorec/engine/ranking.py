@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from neorec.engine.parallel import kernel
 from neorec.engine.ratings import offsets_of
@@ -47,6 +48,10 @@ class Lists:
     def rank(self) -> np.ndarray:
         """Each entry's place in its list, from 1."""
         return np.arange(1, len(self.movie) + 1) - np.repeat(self.offsets[:-1], self.counts)
+
+    def matrix(self, width: int) -> sparse.csr_array:
+        """The values as a sparse matrix with a row per list."""
+        return sparse.csr_array((self.value, self.movie, self.offsets), shape=(len(self), width))
 
     def split(self, values: np.ndarray) -> list[list]:
         """One value per entry, as a Python list per list."""

@@ -49,7 +49,9 @@ def strongest(
 
     def explain(pairs: np.ndarray) -> None:
         flat = amounts(users[pairs], movies[pairs])
-        _strongest(ratings.offsets, ratings.movie, citable, flat, users, pairs, found, because, value)
+        _strongest(
+            ratings.offsets, ratings.movie, citable, flat, users, pairs, found, because, value
+        )
 
     if len(users) and count:
         order = np.argsort(movies, kind="stable")

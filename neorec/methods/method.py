@@ -32,6 +32,7 @@ class Method(ABC):
     """Subclass this as a frozen dataclass. The docstring's first line describes the method."""
 
     name: ClassVar[str]
+    reads_ratings: ClassVar[bool] = False  # uses stars and times, not just who rated what
 
     @abstractmethod
     def fit(self, data: "Dataset") -> "Model":

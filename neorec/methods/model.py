@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -13,11 +13,14 @@ import pandas as pd
 from neorec.engine import parallel, ranking, reasons
 from neorec.engine.dataset import Dataset
 from neorec.engine.ranking import Lists
+from neorec.engine.similarity import sparse_times, unit_columns
 from neorec.errors import NeorecError
 from neorec.methods.method import Method
 
 REASONS = 3
 CELLS_PER_BLOCK = 1 << 25
+
+Entry = tuple[str, str, int | None, float]  # part, kind, movie, amount
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,6 +39,11 @@ class Model(ABC):
     def __repr__(self) -> str:
         return f"<{self.method!r} fitted on {self.data!r}>"
 
+    @property
+    def notes(self) -> dict[str, Any]:
+        """Facts about the fit that a run records, such as the solver."""
+        return {}
+
     @abstractmethod
     def scores(self, users: np.ndarray) -> np.ndarray:
         """A new users x movies array. Higher is better; minus infinity is out of reach."""
@@ -45,8 +53,9 @@ class Model(ABC):
 
         Unless a model knows better, this is the cosine between the movies' audiences.
         """
-        audiences = self.data.shared("audiences", self._unit_audiences)
-        return (audiences[0][movies] @ audiences[1]).toarray()
+        data = self.data.trained_on
+        by_movie, by_user = data.shared("audiences", lambda: unit_columns(data.edges))
+        return sparse_times(by_movie[movies], by_user)
 
     def likeness(self, movies: np.ndarray) -> np.ndarray:
         """A new array of how much each given movie resembles every movie. Zero is not at all."""
@@ -70,9 +79,28 @@ class Model(ABC):
         """For a model made of parts, each part's share in the score of each pair."""
         return {}
 
+    def account(self, user: np.ndarray, movie: np.ndarray, score: float) -> list[Entry]:
+        """The entries behind one pair's score: the largest first, and last what is no movie's."""
+        ratings, name = self.data.ratings, self.method.name
+        own = slice(*ratings.offsets[user[0] : user[0] + 2])
+        cited = self.citable[own]
+        amounts, movies = self.contributions(user, movie)[cited], ratings.movie[own][cited]
+        kind = "contribution" if self.exact else "evidence"
+        order = np.argsort(-amounts, kind="stable")
+        entries: list[Entry] = [(name, kind, movies[i], amounts[i]) for i in order]
+        return (
+            [*entries, (name, "constant", None, score - amounts.sum())] if self.exact else entries
+        )
+
+    def knows(self, users: np.ndarray) -> np.ndarray:
+        """Which of these users the model has anything to go on for."""
+        return np.diff(self.data.edges.indptr)[users] > 0
+
     def fold_in(self, newcomers: Dataset) -> "Model":
         """This model for other users, scored from their histories with no retraining."""
-        raise NeorecError(f"{self.method.name} cannot score a new history. Use blend, lplus or bpr.")
+        raise NeorecError(
+            f"{self.method.name} cannot score a new history. Use blend, lplus or bpr."
+        )
 
     def with_variety(self, variety: float) -> "Model":
         """This model, trading accuracy for less popular movies: from 0 (none) to 1."""
@@ -87,7 +115,10 @@ class Model(ABC):
 
     def unseen_scores(self, users: np.ndarray) -> np.ndarray:
         """`scores`, with what each user has rated out of reach."""
-        scores, ratings = self.scores(users), self.data.ratings
+        return self.without_seen(self.scores(users), users)
+
+    def without_seen(self, scores: np.ndarray, users: np.ndarray) -> np.ndarray:
+        ratings = self.data.ratings
         ranking.hide_seen(scores, users.astype(np.int64), ratings.offsets, ratings.movie)
         return scores
 
@@ -148,9 +179,3 @@ class Model(ABC):
         from neorec.methods import tables
 
         return tables.similar(self, movie, k)
-
-    def _unit_audiences(self) -> tuple:
-        edges = self.data.edges
-        norm = np.sqrt(edges.power(2).sum(axis=0))
-        unit = edges.multiply(1 / np.maximum(norm, 1e-300)).tocsr()
-        return unit.T.tocsr(), unit

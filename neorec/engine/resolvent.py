@@ -1,0 +1,54 @@
+"""K = (I + sign B.T B)^-1, a movie x movie matrix, inverted on whichever side of B is smaller.
+
+With fewer rows than columns, Woodbury's identity gives K = I - sign B.T C B for the small
+C = (I + sign B B.T)^-1, and K itself is never formed.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from neorec import progress
+from neorec.engine import dense, products
+
+
+@dataclass(frozen=True, eq=False)
+class Resolvent:
+    sign: int
+    inverse: np.ndarray  # K, or C
+    factor: sparse.csr_array | None  # B, where `inverse` is C
+
+    @classmethod
+    def of(cls, factor: sparse.csr_array, sign: int, dtype: Any, method: str) -> "Resolvent":
+        side = min(factor.shape)
+        dense.require_room(side, dtype, method)
+        wide = side < factor.shape[1]
+        with progress.task(f"Inverting {method}'s matrix of side {side:,}"):
+            tall, flat = (factor, factor.T.tocsr())[:: -1 if wide else 1]
+            matrix = dense.gram(tall, flat, np.full(tall.shape[0], sign), dtype)
+            matrix[np.diag_indices(side)] += 1
+            return cls(sign, dense.invert(matrix), factor if wide else None)
+
+    def times(self, rows: sparse.csr_array, own: np.ndarray | None = None) -> np.ndarray:
+        """`rows @ K`. If they are rows of B, `own` says which, for the short cut B K = C B."""
+        if self.factor is None:
+            return products.times(rows, self.inverse)
+        if own is not None:
+            return products.times_transposed(self.inverse[own], self._transpose)
+        middle = products.times(rows @ self._transpose * -self.sign, self.inverse)
+        out, identity = products.times_transposed(middle, self._transpose), rows.tocoo()
+        out[identity.coords] += identity.data
+        return out
+
+    def diagonal(self) -> np.ndarray:
+        if self.factor is None:
+            return np.diag(self.inverse).astype(np.float64)
+        return 1 - self.sign * dense.quadratic(self._transpose, self.inverse)
+
+    @cached_property
+    def _transpose(self) -> sparse.csr_array:
+        assert self.factor is not None
+        return self.factor.T.tocsr().astype(self.inverse.dtype)

@@ -1,0 +1,42 @@
+"""RP3beta (Paudel, Christoffel, Newell and Bernstein, 2016).
+
+The chance that a walk of three steps, user -> movie -> user -> movie, ends at m, divided by
+degree(m)^beta so that popular movies do not win by default.
+
+Memory: `neighbours` entries per movie.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from neorec.engine import parallel, ranking
+from neorec.engine.dataset import Dataset
+from neorec.engine.laplacian import reciprocal, scaled_rows
+from neorec.engine.similarity import sparse_times
+from neorec.methods.linear import SparseModel, unreachable_at_zero
+from neorec.methods.method import Method, parameter
+
+
+@dataclass(frozen=True)
+class Rp3Beta(Method):
+    """Where a three-step walk from the user ends, discounted for popularity."""
+
+    name = "rp3beta"
+
+    beta: float = parameter(0.5, "How much popularity is discounted.", most=2, search=(0.0, 0.9))
+    neighbours: int = parameter(200, "Movies kept per movie.", least=1, search=(20, 1000))
+
+    def fit(self, data: Dataset) -> SparseModel:
+        edges, count = data.edges, len(data.movies)
+        to_user = scaled_rows(edges.T.tocsr(), reciprocal(edges.sum(axis=0)))
+        to_movie = scaled_rows(edges, reciprocal(edges.sum(axis=1)))
+        to_movie.data *= (reciprocal(edges.sum(axis=0)) ** self.beta)[to_movie.indices]
+
+        def nearest(movies: slice) -> ranking.Lists:
+            chance = sparse_times(to_user[movies], to_movie)
+            np.fill_diagonal(chance[:, movies], 0)
+            return ranking.best(unreachable_at_zero(chance), self.neighbours)
+
+        kept = ranking.Lists.joined(list(parallel.each(nearest, parallel.spans(count, 64))))
+        return SparseModel(self, data, kept.matrix(count))
