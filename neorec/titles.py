@@ -109,7 +109,8 @@ class Index(Generic[Id]):
 def matching(query: str, candidates: Iterable[tuple[Id, str | None, int | None]]) -> list[Id]:
     """The ids of the candidates that `query` names: by whole title, or failing that by part."""
     # Indexing is the slow part, and a title without the query's longest word cannot match.
-    words = [word for word in _words(query) if word.isalpha() and word != "and"]
+    words = PUNCTUATION.split(_folded(query))
+    words = [word for word in words if word.isalpha() and word not in ("a", "an", "and", "the")]
     longest = max(words, key=len, default="")
     likely = (c for c in candidates if longest in PUNCTUATION.sub("", _folded(str(c[1]))))
     return Index(likely).matching(query)

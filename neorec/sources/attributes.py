@@ -11,7 +11,7 @@ from neorec import titles
 from neorec.sources import values
 from neorec.sources.table import Table
 
-RESERVED = {"movie", "movieId", "title", "year", "user", "userId"}
+RESERVED = {"movie", "movieId", "title", "year", "user", "userId", "neorec"}
 
 
 def spare_columns(table: Table, found: Mapping[str, int]) -> list[int]:

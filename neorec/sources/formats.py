@@ -94,7 +94,12 @@ def _from_workbook(file: File, names: Collection[str]) -> Table:
             files.check_size(file.path, sum(member.file_size for member in members))
         content.seek(0)
         book = python_calamine.CalamineWorkbook.from_filelike(content)
-        sheets = {name: book.get_sheet_by_name(name).to_python(False) for name in book.sheet_names}
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
+            for name in book.sheet_names
+        }
     except (python_calamine.CalamineError, zipfile.BadZipFile) as error:
         raise NeorecError(f"{file.path} is not a workbook that can be read: {error}") from None
     tables = {

@@ -62,9 +62,10 @@ def _flagged(table: Table, column: int) -> pd.Series:
 
 def _listed(cells: pd.Series) -> pd.Series:
     """The names in `A|B`, `A, B`, `['A', 'B']` or TMDB's `[{'name': 'A'}]`, by row."""
-    delimiter = r"\|" if cells.str.contains("|", regex=False).any() else "[;,]"
+    barred = cells.str.contains("|", regex=False).any()
     bracketed = cells.str.fullmatch(r"\[(?:['\"{].*)?\]")
     quoted = cells[bracketed].str.replace(r"['\"](?:id|name)['\"]:", "", regex=True)
     names = quoted.str.extractall(r"(['\"])(.*?)\1")[1].droplevel("match")
-    split = cells[~bracketed].str.split(delimiter, regex=True).explode()
-    return pd.concat([split, names]).astype("str").str.strip()
+    others = cells[~bracketed]
+    split = (others if barred else others.str.replace("[;,]", "|", regex=True)).str.split("|")
+    return pd.concat([split.explode(), names]).astype("str").str.strip()

@@ -10,8 +10,8 @@ from neorec.sources.header import NUMBER
 from neorec.sources.table import Table
 
 EDGE_ROLES = {
-    "source": ["source src from sourceid fromid fromnodeid node1 start startid"],
-    "target": ["target dst dest destination to targetid toid tonodeid node2 end endid"],
+    "source": ["source src from sourceid fromid fromnodeid node1 startid"],
+    "target": ["target dst dest destination to targetid toid tonodeid node2 endid"],
     "weight": ["weight weights", "value count strength rating"],
 }
 POINT_ROLES = {"id": ["id pointid", "name", "point"]}
@@ -28,7 +28,7 @@ def read_edges(file: Tabular) -> pd.DataFrame:
     spare = [column for column in _used(table) if column not in found.values()]
     lacking = [role for role in EDGE_ROLES if role not in found]
     found |= zip((r for r in lacking if r != "weight" or not table.header), spare, strict=False)
-    if not {"source", "target"} <= found.keys():
+    if not {"source", "target"} <= found.keys() or not table.filled.any():
         raise NeorecError(f"{table.path} holds no edges. Each row needs a source and a target.")
     weight = np.ones(len(table))
     if "weight" in found:

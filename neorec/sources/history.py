@@ -10,7 +10,9 @@ import pandas as pd
 
 from neorec import titles
 from neorec.engine.dataset import Dataset
+from neorec.engine.ratings import DISLIKED
 from neorec.errors import NeorecError
+from neorec.progress import log
 from neorec.sources import attributes, columns, files, values
 from neorec.sources.formats import Tabular, read_table
 from neorec.sources.header import plain
@@ -52,7 +54,7 @@ def read_history(file: Tabular, data: Dataset) -> History:
             "It needs a header with Title (or Name) and Year, or with Const, the IMDb id."
         )
     rows = pd.DataFrame({role: table.texts(column) for role, column in found.items()})
-    rows = rows.reindex(columns=list(ROLES)).fillna("").astype(object)
+    rows = rows.reindex(columns=list(ROLES)).astype(object).fillna("")
     if "year" in found:
         rows["year"] = attributes.years(table, found["year"]).astype(object).fillna("")
     rows["rating"] = _shares(table, found["rating"]) if "rating" in found else np.nan
@@ -88,11 +90,15 @@ def _shares(table: Table, column: int) -> np.ndarray:
 
 
 def _one_user(movies: Iterable[str], shares: np.ndarray, data: Dataset) -> Dataset:
-    """Where `data` has no stars, the shares keep a scale of their own, so dislikes still count."""
+    """One user's ratings on the scale of `data`, from shares of their own scale."""
     scale = data.ratings.scale or 1.0
     frame = pd.DataFrame({"user": USER, "movie": list(movies), "rating": shares * scale})
+    if len(data.ratings) and data.ratings.scale is None and (disliked := shares < DISLIKED).any():
+        # Where there are no stars, every edge says "liked".
+        log.warning("The data has no stars, so %d disliked movies are left out.", disliked.sum())
+        frame = frame[~disliked]
     if frame.empty:
-        raise NeorecError("Name at least one movie.")
+        raise NeorecError("There is no liked movie to go by. Name at least one.")
     you = data.adopt(Dataset.from_tables(frame))
     return replace(you, ratings=replace(you.ratings, scale=scale))
 

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from io import StringIO
+from io import IncrementalNewlineDecoder, StringIO
 from itertools import islice
 from typing import Any
 
@@ -56,10 +56,8 @@ def read_text(path: str, content: bytes, names: Collection[str]) -> Table:
     del content
     if "\0" in text:
         raise NeorecError(f"{path} is not a table. Save it as CSV in UTF-8, Parquet or xlsx.")
-    if "\r" in text:
-        text = re.sub(r"\r+\n", "\n", text) if "\r\r\n" in text[:9999] else text
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    text = text.removesuffix("\x1a")
+    text = IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
+    text = text.removesuffix("\x1a")  # the end-of-file mark of DOS tools
     separator = _separator(text[:SAMPLE_CHARACTERS], names)
     if separator == DOUBLE_COLON:
         text = text.replace("::", DOUBLE_COLON)
@@ -98,7 +96,9 @@ def _separator(text: str, names: Collection[str]) -> str:
         if width < 2:
             return False, False, 0
         alike = sum(len(row) == width for row in data) / len(data)
-        named = header.locate(rows, names)[1]
+        first, named = header.locate(rows, names)
+        if named and len(rows[first]) < 2:
+            return False, False, 0
         return separator != " " and (named or alike >= 0.5), named, round(alike, 1)
 
     merits = {separator: merit(separator) for separator in SEPARATORS}
@@ -116,7 +116,8 @@ def _well_quoted(text: str, separator: str) -> bool:
         return True
     end = f"\\x{ord(separator):02x}\\n"
     cell = f'(?:"(?:[^"]|"")*"| *(?:[^" {end}][^{end}]*)?)'
-    whole = pa.scalar(text, pa.large_string())
+    quoted = text[: text.find("\n", text.rfind('"')) + 1 or None]  # often only the header
+    whole = pa.scalar(quoted, pa.large_string())
     return pc.match_substring_regex(whole, f"\\A{cell}(?:[{end}]{cell})*\\z").as_py()
 
 

@@ -1,0 +1,102 @@
+"""Letterboxd and IMDb exports."""
+
+import shutil
+
+import pandas as pd
+import pytest
+
+import neorec
+from neorec import NeorecError
+from neorec.sources.history import history_of, read_history
+from tests.sources.views import rows
+
+MOVIES = pd.DataFrame(
+    [
+        ("1", "Matrix, The (1999)", "0133093"),
+        ("2", "Amelie (Fabuleux destin d'Amélie Poulain, Le) (2001)", None),
+        ("3", "Dune (1984)", "0087182"),
+        ("4", "Dune (2021)", None),
+    ],
+    columns=["movie", "title", "imdbId"],
+)
+LETTERBOXD = (
+    "Date,Name,Year,Letterboxd URI,Rating\n"
+    "2024-01-31,The Matrix,1999,https://boxd.it/a,4.5\n"
+    "2024-01-31,Amélie,2001,https://boxd.it/b,\n"
+    "2024-01-31,Dune,1984,https://boxd.it/c,1\n"
+    "2024-01-31,Nowhere,2020,https://boxd.it/d,3\n"
+)
+IMDB = (
+    "Const,Your Rating,Date Rated,Title,Original Title,Title Type,IMDb Rating,Year,Genres\n"
+    'tt0133093,4,2024-01-31,Матрица,Матрица,Movie,8.7,1999,"Action, Sci-Fi"\n'
+    "tt0211915,2,2024-01-31,Other,Le fabuleux destin d'Amélie Poulain,Movie,8.3,2001,Comedy\n"
+    "tt9999999,5,2024-01-31,Dune,Dune,Video,6.0,1984,Short\n"
+)
+
+
+def catalogue(top):
+    ratings = pd.DataFrame({"user": "a", "movie": ["1", "2"], "rating": [top, top - 1]})
+    return neorec.read(ratings, movies=MOVIES)
+
+
+@pytest.mark.parametrize("top", [5, 10])
+def test_letterboxd_stars_move_to_the_scale_of_the_data(write, top):
+    history = read_history(write("ratings.csv", LETTERBOXD), catalogue(top))
+    assert rows(history.data) == [
+        ("you", "1", 0.9 * top),
+        ("you", "2", None),
+        ("you", "3", top / 5),
+    ]
+    assert history.data.ratings.disliked.tolist() == [False, False, True]
+    assert history.unmatched == ["Nowhere (2020)"]
+
+
+def test_letterboxds_whole_archive(write):
+    write("export/watchlist.csv", "Name,Year\nDune,2021\n")
+    folder = write("export/ratings.csv", LETTERBOXD).parent
+    history = read_history(shutil.make_archive(folder, "zip", folder), catalogue(5))
+    assert len(history.data.ratings) == 3
+
+
+def test_imdb_is_matched_by_id_first_and_is_out_of_ten_even_when_all_marks_are_low(write):
+    history = read_history(write("imdb.csv", IMDB), catalogue(5))
+    assert rows(history.data) == [("you", "1", 2), ("you", "2", 1)]
+    assert history.unmatched == ["Dune (1984)"]
+
+
+def test_movie_ids_that_are_imdbs(write):
+    data = neorec.read(
+        pd.DataFrame({"user": "a", "movie": ["0133093", "0000001"], "stars": [9, 7]})
+    )
+    assert rows(read_history(write("imdb.csv", IMDB), data).data) == [("you", "0133093", 4)]
+
+
+def test_a_dislike_never_becomes_a_like_where_the_data_has_no_stars(write):
+    data = neorec.read(pd.DataFrame({"user": ["a"], "movie": ["1"]}), movies=MOVIES)
+    history = read_history(write("ratings.csv", LETTERBOXD), data)
+    assert [movie for _, movie, _ in rows(history.data)] == ["1", "2"]
+
+
+def test_a_title_of_two_films_is_not_guessed(write):
+    history = read_history(write("h.csv", "Title\nDune\nthe matrix\n"), catalogue(5))
+    assert rows(history.data) == [("you", "1")]
+    assert history.unmatched == ["Dune"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a,b\n1,2\n", "not a Letterboxd or IMDb export"),
+        ("Name,Year\nNowhere,2020\n", "names a known movie"),
+        ("Title,Your Rating\nDune,11\n", "line 2, column Your Rating: '11'"),
+    ],
+)
+def test_refusals(write, text, message):
+    with pytest.raises(NeorecError, match=message):
+        read_history(write("h.csv", text), catalogue(5))
+
+
+def test_liked_movies():
+    assert rows(history_of(["3", "1", "3"], catalogue(10))) == [("you", "1", 10), ("you", "3", 10)]
+    with pytest.raises(NeorecError, match="no movie '9'"):
+        history_of(["9"], catalogue(5))
