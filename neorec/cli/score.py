@@ -86,7 +86,6 @@ def _names(entries: list[str] | None) -> list[str] | None:
 
 def _report_refresh(rows: list[dict]) -> None:
     for row in rows:
-        done = f"refreshed {row['users']:,} users" if row["users"] else "no list needed refreshing"
-        say(f"{row['method']}: {done}.")
+        say(f"{row['method']}: refreshed {row['users']:,} user{'' if row['users'] == 1 else 's'}.")
     for reason in dict.fromkeys(row["due"] for row in rows if row["due"]):
         say(f"A full run is due: {reason}. Run `neorec score`.")

@@ -83,7 +83,7 @@ class Cluster:
 
     def write(self, session: Session, run: str, method: str, top: int) -> int:
         """Write every list of a run's saved model. Returns how many of its users the graph has."""
-        # Unlike the model just fitted, the saved one brings along nothing that other methods cached.
+        # Unlike the model just fitted, the saved one brings nothing that other methods cached.
         model = load_model(models.folder(session, run, method))
         job = Job(session.address, session.mapping, session.lease, run, method, top)
         users = len(model.data.users)

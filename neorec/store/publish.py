@@ -70,9 +70,7 @@ class Run:
                 users = self._write_scores(model, blocks)
                 movies = 0
                 if (name := model.method.name) in with_similar:
-                    movies = self._write(
-                        f"{name}'s similar movies", name, len(model.data.movies), blocks
-                    )
+                    movies = self._write("similar movies", name, len(model.data.movies), blocks)
                 self.session.transact(partial(self._complete, name, users, movies))
         models.prune(self.session)
         latest = runs.latest(self.session)
@@ -118,12 +116,12 @@ class Run:
         name = model.method.name
         if self.cluster:
             return self.cluster.write(self.session, self.id, name, self.top)
-        return self._write(f"{name}'s scores", name, len(model.data.users), blocks)
+        return self._write("scores", name, len(model.data.users), blocks)
 
     def _write(self, what: str, method: str, count: int, blocks: Iterator[Block]) -> int:
         """Write the next `count` lists. Returns how many of their owners the graph has."""
         found = 0
-        with progress.task(f"Writing {what}", count) as advance:
+        with progress.task(f"Writing {method}'s {what}", count) as advance:
             while count:
                 block = next(blocks)
                 found += lists.write(self.session, self.id, method, block, advance)

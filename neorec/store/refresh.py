@@ -131,7 +131,7 @@ def _write(session: Session, basis: Basis, users: list[str], data: "Dataset") ->
 def _due(model: "Model", refreshed: int, movies: int) -> str | None:
     """Why refreshing is no longer enough, if it is not."""
     if refreshed > DRIFT * len(model.data.users):
-        return f"{refreshed:,} lists have been refreshed since the fit on {len(model.data.users):,} users"
+        return f"{refreshed:,} lists have been refreshed since the models were fitted"
     if movies > len(model.data.movies):
         return "the graph has new movies, which only a fit can bring into the lists"
     return None

@@ -9,7 +9,7 @@ from neorec.engine.dataset import Dataset
 from neorec.errors import NeorecError
 from neorec.methods import DEFAULT_METHODS, Method, create, fit
 from neorec.methods.model import Model
-from neorec.store import fingerprints, runs
+from neorec.store import fingerprints, loads, runs
 from neorec.store.export import export
 from neorec.store.publish import Run, check_top
 from neorec.store.session import Row, Session
@@ -39,6 +39,8 @@ def score(
     if not 0 <= variety <= 1:
         raise NeorecError(f"--variety must be from 0 to 1, not {variety}.")
     with _cluster(scheduler) as cluster, runs.writing(session, "score"):
+        if warning := loads.unfinished(session):
+            progress.log.warning(warning)
         # Taken first: a rating that arrives during the export then counts as a change.
         size, before = session.read("graph-size")[0], fingerprints.current(session)
         stars_and_times = any(method.reads_ratings for method in chosen)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache, partial
 
-from neorec.store import fingerprints, lock, runs
+from neorec.store import fingerprints, loads, lock, runs
 from neorec.store.fingerprints import Fingerprints
 from neorec.store.session import Row, Session
 
@@ -23,15 +23,15 @@ def status(session: Session) -> list[Row]:
 def _graph_state(session: Session, job: str | None, size: Row) -> str:
     if job == "load":
         return "loading"
+    if loads.unfinished(session):
+        return "interrupted"
     return "loaded" if any(size.values()) else "empty"
 
 
 def _facts(run: Row) -> Row:
     updated = run.get("refreshed") or run.get("finished") or run["started"]
-    return run | {
-        "name": run["method"],
-        "updated": updated.to_native().isoformat(timespec="seconds"),
-    }
+    when = updated.to_native().isoformat(timespec="seconds")
+    return run | {"name": run["method"], "updated": when}
 
 
 def _state(
@@ -41,7 +41,7 @@ def _state(
     if run["status"] == "running":
         return {"state": "running" if job == "score" else "interrupted"}
     if run["status"] == "removing":
-        return {"state": "removing" if job == "unscore" else "interrupted"}
+        return {"state": "removing" if job in ("unscore", "load") else "interrupted"}
     if run["status"] != "complete":
         return {"state": run["status"]}
     then = fingerprints.saved(session, run)
