@@ -16,7 +16,7 @@ from scipy import sparse
 
 from neorec.engine import parallel
 from neorec.engine.parallel import kernel
-from neorec.engine.sgd import advanced, below, fraction
+from neorec.engine.sgd import advanced, below, draws_of, fraction
 
 RATINGS_PER_CELL = 50_000  # enough work to hide the cost of handing it to a thread
 MOST_BLOCKS = 16
@@ -34,7 +34,7 @@ class Grid(NamedTuple):
     occupied: np.ndarray  # which slots hold a movie
     offsets: np.ndarray
     movie: np.ndarray
-    draws: np.ndarray  # how often each rating is drawn in an epoch, on average
+    draws: np.ndarray
 
     @classmethod
     def of(cls, edges: sparse.csr_array) -> "Grid":
@@ -47,7 +47,7 @@ class Grid(NamedTuple):
         slot = np.empty(movies, np.int32)
         slot[by_popularity] = np.arange(movies) % groups * size + np.arange(movies) // groups
         occupied = np.bincount(slot, minlength=groups * size) > 0
-        draws = (edges.data / edges.data.mean()).astype(np.float32)
+        draws = draws_of(edges)
         arranged = _by_group(edges.indptr, edges.indices, draws, slot, slot // size, groups)
         return cls(blocks, size, slot, occupied, *arranged)
 

@@ -4,13 +4,15 @@ from typing import NamedTuple
 
 import numba
 import numpy as np
+from scipy import sparse
 
 from neorec.engine.parallel import kernel
 from neorec.engine.simd import WIDTH, load, splat, store, total
 
 LANES = 8
 
-inlined = numba.njit(forceinline=True, error_model="numpy", fastmath={"contract"})
+# These allocate nothing, and counting references to their arrays would cost more than they do.
+inlined = numba.njit(forceinline=True, _nrt=False, error_model="numpy", fastmath={"contract"})
 
 
 class Factors(NamedTuple):
@@ -19,6 +21,11 @@ class Factors(NamedTuple):
     users: np.ndarray
     movies: np.ndarray
     bias: np.ndarray
+
+
+def draws_of(edges: sparse.csr_array) -> np.ndarray:
+    """How often each rating is drawn in an epoch: once on average, in proportion to its weight."""
+    return (edges.data / edges.data.mean()).astype(np.float32)
 
 
 @inlined
@@ -101,17 +108,3 @@ def descend(factors: Factors, triples: np.ndarray, rate: float, regularization: 
         for lane in range(lanes):
             t = np.uint64(first + lane * stride)
             _update(factors, triples[t, 0], triples[t, 1], triples[t, 2], steps[lane], kept)
-
-
-@kernel
-def descend_user(factors: Factors, triples: np.ndarray, rate: float, regularization: float) -> None:
-    """The same steps for the users alone, at a rate that falls to zero. Movies stay as they are."""
-    users, movies, _ = factors
-    for t in range(len(triples)):
-        user, watched, unwatched = triples[t, 0], triples[t, 1], triples[t, 2]
-        now = rate * (1 - t / len(triples))
-        push = splat(now * doubt(margin_of(factors, user, watched, unwatched)))
-        keep = splat(1 - now * regularization)
-        for f in range(0, users.shape[1], WIDTH):
-            gap = load(movies, watched, f) - load(movies, unwatched, f)
-            store(users, user, f, keep * load(users, user, f) + push * gap)

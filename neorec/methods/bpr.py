@@ -52,8 +52,7 @@ class Bpr(Method):
         users = factors.users[:, : self.factors].copy()
         movies = factors.movies[grid.slot, : self.factors]
         users[np.diff(data.edges.indptr) == 0] = 0
-        movies[data.popularity == 0] = 0
-        return FactorModel(self, data, users, movies, factors.bias[grid.slot])
+        return FactorModel(self, data, users, movies, factors.bias[grid.slot], data.popularity > 0)
 
     def initial(self, users: int, movies: int, rng: np.random.Generator) -> sgd.Factors:
         """Factors uniform within sqrt(6) / k of zero, and no bias."""

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from neorec.engine import fold_in, simd
+from neorec.engine import simd
 from neorec.engine.dataset import Dataset
+from neorec.engine.fold_in import fit_users
 from neorec.engine.sgd import Factors
 from neorec.methods.model import Model
 
@@ -23,21 +24,27 @@ class FactorModel(Model):
     user_factors: np.ndarray
     movie_factors: np.ndarray
     bias: np.ndarray
+    rated: np.ndarray  # a mask of the movies that had ratings to learn from
 
     def scores(self, users: np.ndarray) -> np.ndarray:
         ones = np.ones((len(users), 1), np.float32)
         return np.hstack([self.user_factors[users], ones]) @ self._movies_with_bias
 
     def affinity(self, movies: np.ndarray) -> np.ndarray:
-        """The cosine between movie factors."""
+        """The cosine between movie factors. A movie that nobody rated is like nothing."""
         return self._directions[movies] @ self._directions.T
 
     def fold_in(self, newcomers: Dataset) -> "FactorModel":
         data = self.data.adopt(newcomers)
-        users = simd.padded(np.zeros((len(data.users), self.method.factors)))
-        factors = Factors(users, simd.padded(self.movie_factors), np.array(self.bias))
-        fold_in.fit_users(factors, data.edges, self.method.regularization, self.method.seed)
-        return replace(self, data=data, user_factors=users[:, : self.method.factors].copy())
+        start, pull = self.prior(data)
+        factors = Factors(simd.padded(start), simd.padded(self.movie_factors), np.array(self.bias))
+        fit_users(factors, data.edges, self.method.regularization, pull, self.method.seed)
+        users = factors.users[:, : self.method.factors].copy()
+        return replace(self, data=data, user_factors=users)
+
+    def prior(self, data: Dataset) -> tuple[np.ndarray, float]:
+        """The factors that new users have before their histories, and the pull back to them."""
+        return np.zeros((len(data.users), self.method.factors), np.float32), 0.0
 
     @cached_property
     def _movies_with_bias(self) -> np.ndarray:
@@ -46,4 +53,4 @@ class FactorModel(Model):
     @cached_property
     def _directions(self) -> np.ndarray:
         norm = np.linalg.norm(self.movie_factors, axis=1, keepdims=True)
-        return self.movie_factors / np.maximum(norm, np.float32(1e-30))
+        return self.movie_factors * self.rated[:, None] / np.maximum(norm, np.float32(1e-30))
