@@ -7,12 +7,12 @@ import pandas as pd
 
 from neorec import progress
 from neorec.analysis import extra, geometry
-from neorec.analysis.network import MOVIE, AnyGraph, Network
-from neorec.analysis.proximity import chosen_distance
+from neorec.analysis.network import MOVIE, POINT, AnyGraph, Network
+from neorec.analysis.proximity import known_distance
 from neorec.engine.laplacian import reciprocal
 from neorec.errors import NeorecError
 
-MOST_CLUSTERS = 100
+USUAL_CLUSTERS, MOST_CLUSTERS = 12, 100
 EXACT = 2_000  # nodes, up to which plain commute time keeps every axis
 AXES = 24  # or twice the number of clusters
 SHRINKAGE = 10  # ratings
@@ -52,13 +52,14 @@ def clusters(
 def clouds(network: Network, k: int | None, distance: str | None) -> list[Cloud]:
     """What there is to cluster in each component that is large enough."""
     extra.sklearn("cluster")
-    distance = chosen_distance(network, distance)
+    of_points = network.nodes["label"].iloc[0] == POINT  # whose degrees are all much alike
+    distance = known_distance(distance or ("commute" if of_points else "cosine"))
     component = network.laplacian.component
     wanted = _subjects(network) & (network.laplacian.size > 1)
     most = min(MOST_CLUSTERS, wanted.sum())
     if not most:
         raise NeorecError("No edge of this graph joins two nodes. Check the edge list.")
-    k = int(np.clip(np.sqrt(wanted.sum() / 4), min(2, most), 10)) if k is None else k
+    k = int(np.clip(np.sqrt(wanted.sum() / 4), min(2, most), USUAL_CLUSTERS)) if k is None else k
     if not 1 <= k <= most:
         raise NeorecError(f"This graph can be cut into 1 to {most} clusters, not {k}.")
     found = []

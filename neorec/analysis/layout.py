@@ -68,10 +68,9 @@ def by_references(network: Network, references: Sequence[str]) -> tuple[np.ndarr
     if similarity.shape[1] < 2:
         raise NeorecError("A map needs at least two different references. Repeat --toward.")
     pulls = np.eye(2) if similarity.shape[1] == 2 else _circle(similarity.shape[1])
-    # A reference is far more like itself than any other node is, and would dwarf them.
-    others = np.where(similarity > 1 - 1e-6, np.nan, similarity)
-    ceiling = np.fmax.reduce(others, initial=1e-12)
-    place = np.minimum(similarity / ceiling, 1.1) @ pulls
+    # Each reference has a scale of its own, and is far more like itself than any other node is.
+    spread = pd.DataFrame(similarity).where(similarity < 1 - 1e-6).std().fillna(1).to_numpy()
+    place = np.tanh(similarity / np.maximum(3 * spread, 1e-12)) @ pulls
     return place, pd.DataFrame({"name": table.columns[3:], "x": pulls[:, 0], "y": pulls[:, 1]})
 
 

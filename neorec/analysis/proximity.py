@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from neorec.analysis.network import POINT, AnyGraph, Network
+from neorec.analysis.network import AnyGraph, Network
 from neorec.errors import NeorecError
 
 DISTANCES = ("commute", "cosine")
@@ -36,11 +36,14 @@ def nearest(
     label: str | None = None,
     distance: str | None = None,
 ) -> pd.DataFrame:
-    """The k nodes nearest to `node`, of any kind or with one label."""
+    """The k nodes nearest to `node`, of any kind or with one label.
+
+    Among ratings plain commute time is mostly popularity, so there `distance` defaults to "cosine".
+    """
     if k < 1:
         raise NeorecError(f"k must be at least 1, not {k}.")
     network = Network.of(graph)
-    distance = chosen_distance(network, distance)
+    distance = known_distance(distance or ("cosine" if network.data else "commute"))
     origin, wanted = network.find(node), network.labelled(label)
     (time,), (cosine,) = _measures(network, np.array([origin]))
     others = np.flatnonzero(wanted & np.isfinite(time) & (np.arange(len(network)) != origin))
@@ -49,10 +52,7 @@ def nearest(
     return table.iloc[others[order[:k]]].reset_index(drop=True)
 
 
-def chosen_distance(network: Network, distance: str | None) -> str:
-    """Plain commute time suits the even degrees of a graph of points; elsewhere, the cosine."""
-    if distance is None:
-        return "commute" if network.nodes["label"].iloc[0] == POINT else "cosine"
+def known_distance(distance: str) -> str:
     if distance not in DISTANCES:
         raise NeorecError(
             f"There is no distance {distance!r}. Choose from: {', '.join(DISTANCES)}."

@@ -37,10 +37,7 @@ RowsOption = Annotated[
 LabelOption = Annotated[str | None, typer.Option(help="Print only these: movie, user or genre.")]
 ClustersOption = Annotated[
     int | None,
-    typer.Option("-k", "--clusters", help="How many clusters. Default: 2 to 10, by size."),
-]
-DistanceOption = Annotated[
-    Distance | None, typer.Option(help="Default: commute for --points, otherwise cosine.")
+    typer.Option("-k", "--clusters", help="How many clusters. Default: 2 to 12, by size."),
 ]
 TowardOption = Annotated[
     list[str] | None, typer.Option(metavar="NODE", help=f"A reference. {NODE_HELP} Repeatable.")
@@ -77,7 +74,9 @@ def centrality(
 def clusters(
     subject: Annotatable,
     k: ClustersOption = None,
-    distance: DistanceOption = None,
+    distance: Annotated[
+        Distance | None, typer.Option(help="Default: commute for --points, otherwise cosine.")
+    ] = None,
     members: Annotated[
         bool, typer.Option("--members", help="Print each node's cluster, not each cluster.")
     ] = False,
@@ -86,6 +85,8 @@ def clusters(
     """k-means in the commute-time embedding."""
     found = neorec.analysis.clusters(subject.network(), k, distance=distance, seed=seed)
     subject.store(found.members)
+    if not (members or subject.write):
+        say("For each node's cluster, add --members.")
     show(found.members if members else found.summary, subject.format)
 
 
@@ -114,7 +115,9 @@ def nearest(
     node: Annotated[str, typer.Argument(metavar="NODE", help=NODE_HELP)],
     k: Annotated[int, typer.Option("-k", "--top", min=1, help="How many nodes.")] = 10,
     label: LabelOption = None,
-    distance: DistanceOption = None,
+    distance: Annotated[
+        Distance | None, typer.Option(help="Default: cosine for ratings, otherwise commute.")
+    ] = None,
 ) -> None:
     """The nodes of any kind that are nearest to one."""
     rows = neorec.analysis.nearest(subject.network(), node, k, label=label, distance=distance)
