@@ -12,6 +12,8 @@ from typing import Any
 
 import pandas as pd
 
+from neorec.sources.formats import FRAME_NAME
+
 SEED = 3
 VIEWERS = 300
 FIRST_DAY = 1_577_836_800  # 2020-01-01, after the newest film
@@ -70,11 +72,14 @@ def tables() -> dict[str, pd.DataFrame]:
         )
         fondness = {_pick(neighbours, draw): 0.3, _pick(neighbours, draw): 0.55, taste: 1.0}
         ratings += [(user, *rating) for rating in _history(films, fondness, draw)]
-    return {
+    frames = {
         "ratings": pd.DataFrame(ratings, columns=["user", "movie", "rating", "timestamp"]),
         "movies": pd.DataFrame(films, columns=["movie", "title", "genres"]),
         "users": pd.DataFrame(viewers),
     }
+    for kind, frame in frames.items():
+        frame.attrs[FRAME_NAME] = "demo" if kind == "movies" else "demo (generated)"
+    return frames
 
 
 def _pick(choices: Sequence[Any], draw: Draw) -> Any:

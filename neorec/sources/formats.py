@@ -22,6 +22,7 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", *PARQUET, *WORKBOOKS)
 BYTES_PER_CELL = 4
+FRAME_NAME = "neorec.name"  # the key of `DataFrame.attrs` that names a frame in reports
 
 
 def read_table(source: Tabular, names: Collection[str]) -> Table:
@@ -42,7 +43,11 @@ def _from_frame(frame: pd.DataFrame) -> Table:
     if frame.columns.empty:
         raise NeorecError("The DataFrame has no columns.")
     names = None if isinstance(frame.columns, pd.RangeIndex) else list(map(str, frame.columns))
-    return Table("The DataFrame", names, [_from_series(cells) for _, cells in frame.items()])
+    return Table(
+        frame.attrs.get(FRAME_NAME, "DataFrame"),
+        names,
+        [_from_series(cells) for _, cells in frame.items()],
+    )
 
 
 def _from_series(cells: pd.Series) -> pa.ChunkedArray:

@@ -21,11 +21,11 @@ PREFIX = re.compile(r"^genres?[_: ]+", re.IGNORECASE)
 
 def flag_columns(table: Table, spare: Sequence[int]) -> list[int]:
     """Which `spare` columns each mark a genre. A mere `in_stock` or `on_sale` does not."""
-    flags = [column for column in spare if _holds_marks(table, column)]
     usual = set(map(plain, MOVIELENS.split()))
-    labels = list(map(table.label, flags))
-    named = any(plain(label) in usual or PREFIX.match(label) for label in labels)
-    return flags if named or len(flags) > 2 else []
+    named = [column for column in spare if plain(table.label(column)) in usual]
+    flags = [column for column in spare if column in named or _holds_marks(table, column)]
+    prefixed = any(PREFIX.match(table.label(column)) for column in flags)
+    return flags if named or prefixed or len(flags) > 2 else []
 
 
 def _marks(table: Table, column: int) -> pd.Series:

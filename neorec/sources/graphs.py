@@ -52,8 +52,6 @@ def read_points(file: Tabular) -> pd.DataFrame:
     points = pd.DataFrame(coordinates)
     if key is None:
         return points.set_axis(pd.Index(points.index + 1, name="id").astype("str"))
-    total = table.texts(key).str.fullmatch(r"(?:grand )?totals?:?", case=False, na=False)
-    table.refuse(total.to_numpy(), key, "is a total and not a point. Drop the row.")
     table.refuse(table.texts(key).duplicated().to_numpy(), key, "is the id of an earlier point.")
     return points.set_axis(pd.Index(values.ids(table, key, "name"), name="id").astype("str"))
 

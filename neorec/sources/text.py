@@ -21,6 +21,8 @@ ENCODINGS = ["utf-8", "windows-1252", "latin-1"]  # after whatever a byte-order 
 DOUBLE_COLON = "\x1f"  # stands in for `::`, since parsers take one character
 SEPARATORS = (DOUBLE_COLON, "\t", ";", ",", "|", " ")
 SAMPLE_CHARACTERS = 2**20
+MAX_COLUMNS = 20_000
+MAX_ROW = 2**22
 MAX_CELL = 2**17  # the csv module's own limit
 
 
@@ -73,13 +75,19 @@ def read_text(path: str, content: bytes, names: Collection[str]) -> Table:
     reader = dialect.reader(text[:SAMPLE_CHARACTERS])
     skipped = max((reader.line_num for _ in islice(reader, first + named)), default=0)
     width = len(rows[first]) if named else _usual_width(rows[first:])
+    if width > MAX_COLUMNS:
+        raise NeorecError(
+            f"{path} has over {MAX_COLUMNS:,} columns. Give each record its own line."
+        )
     body = text.split("\n", skipped)[skipped:] or [""]
     del text
     regular = separator != " " or "  " not in body[0]
     columns = _parse(body[0], dialect, width) if regular and well_quoted == dialect.quoted else None
     if columns is None:
         evened = _evened(path, body[0], dialect, width, skipped)
-        columns = _parse(evened, Dialect(","), width) or []
+        columns = _parse(evened, Dialect(","), width)
+    if columns is None:
+        raise NeorecError(f"{path} has a row of over {MAX_ROW:,} bytes. Drop its longest columns.")
     titles = [name.strip() for name in rows[first]] if named else None
     written = "::" if separator == DOUBLE_COLON else separator
     return Table(path, titles, columns, skipped + 1, "line", first, written)
@@ -130,7 +138,7 @@ def _parse(text: str, dialect: Dialect, width: int) -> list[pa.ChunkedArray] | N
     try:
         return pyarrow.csv.read_csv(
             pa.BufferReader(text.encode()),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=max(2**22, MAX_CELL * width)),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=MAX_ROW),
             pyarrow.csv.ParseOptions(
                 delimiter=dialect.separator,
                 quote_char='"' if quoted else False,

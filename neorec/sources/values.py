@@ -1,5 +1,7 @@
 """Cells as ids and numbers. What could be read in two ways is refused, not guessed."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -9,6 +11,7 @@ from neorec.sources.table import Table
 
 MISSING = ["", "-", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n"]
 NOT_A_NUMBER = "is not a number. Correct it, or leave the cell empty."
+TOTAL = re.compile(r"(?:grand )?totals?:?", re.IGNORECASE)
 GROUPED = r"[-+]?[1-9]\d{0,2}(?:MARK\d{3})+"
 
 
@@ -18,7 +21,10 @@ def ids(table: Table, column: int, kind: str) -> pd.Categorical:
     table.refuse(
         (texts == "").to_numpy()[codes], column, f"needs a {kind}. Fill in or drop the row."
     )
-    return pd.Categorical.from_codes(codes[table.filled], pd.Index(texts), validate=False)
+    kept = codes[table.filled]
+    if len(kept) > 1 and TOTAL.fullmatch(texts[kept[-1]]) and kept[-1] not in kept[:-1]:
+        table.refuse(codes == kept[-1], column, f"is a total and not a {kind}. Drop the row.")
+    return pd.Categorical.from_codes(kept, pd.Index(texts), validate=False)
 
 
 def missing(texts: pd.Series) -> pd.Series:

@@ -85,6 +85,8 @@ def test_words_for_nothing_are_still_ids(write):
         ("user,movie\na,x\nb,Good, the Bad\n", "line 3: 'b,Good, the Bad' has 3 cells"),
         ('user,movie\na,"x\nb,y\nc,z\n', "line 2: .* quote that is not closed"),
         ("user,movie,rating\na,x,4\nb,y,3\nc,12", "line 4: 'c,12' ends early"),
+        ("user,movie\na,1\nb,2\nTotal,3\n", "line 4, column user: 'Total' is a total"),
+        pytest.param("1," * 30_000, "over 20,000 columns", id="one endless line"),
         ("user,movie\n", "holds no ratings"),
         ("", "is empty"),
         ("\n \n", "holds no table"),
