@@ -53,7 +53,6 @@ class Run:
     top: int
     size: Row
     fingerprints: Fingerprints | None = None
-    variety: float | None = None
     cluster: "Cluster | None" = None
 
     def write(self, fitted: Sequence[Model], similar: bool = True) -> list[Row]:
@@ -94,7 +93,7 @@ class Run:
             "scope": runs.scope(self.session),
             "formatVersion": runs.FORMAT_VERSION,
             "parameters": as_json(model.method.parameters),
-            "options": as_json(asdict(model.data.options) | {"variety": self.variety}),
+            "options": as_json(asdict(model.data.options)),
             "notes": as_json(model.notes),
             "exact": bool(model.exact),
             "parts": list(model.shares(nobody, nobody)),

@@ -78,7 +78,7 @@ def _basis(session: Session, run: Row) -> Basis | str:
         return "was published from Python"
     if (model := models.load(session, run)) is None:
         return "has no saved model in this NEOREC_HOME"
-    if type(model).fold_in is Model.fold_in:
+    if type(model.with_variety(0)).fold_in is Model.fold_in:
         return "cannot score a history without fitting"
     return Basis(run, model, then)
 
@@ -110,7 +110,7 @@ def _refresh(
         session.write("refresh-begin", users=users, **names)
         written = _write(session, basis, users, data)
         session.transact(complete)
-    return names | {"users": written, "due": _due(basis.model, refreshed, size["movies"])}
+    return names | {"users": written, "due": _due(basis, refreshed, size["movies"])}
 
 
 def _write(session: Session, basis: Basis, users: list[str], data: "Dataset") -> int:
@@ -128,10 +128,10 @@ def _write(session: Session, basis: Basis, users: list[str], data: "Dataset") ->
     return written
 
 
-def _due(model: "Model", refreshed: int, movies: int) -> str | None:
+def _due(basis: Basis, refreshed: int, movies: int) -> str | None:
     """Why refreshing is no longer enough, if it is not."""
-    if refreshed > DRIFT * len(model.data.users):
+    if refreshed > DRIFT * len(basis.model.data.users):
         return f"{refreshed:,} lists have been refreshed since the models were fitted"
-    if movies > len(model.data.movies):
+    if movies > basis.run["movies"]:
         return "the graph has new movies, which only a fit can bring into the lists"
     return None

@@ -51,7 +51,7 @@ def score(
         fitted = _fitted(chosen, data, skip_too_large or methods is None)
         if variety:
             fitted = [model.with_variety(variety) for model in fitted]
-        return Run(session, runs.new_id(), top, size, before, variety, cluster).write(fitted)
+        return Run(session, runs.new_id(), top, size, before, cluster).write(fitted)
 
 
 def _chosen(methods: str | Method | Iterable[str | Method] | None) -> list[Method]:

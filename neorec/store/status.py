@@ -46,9 +46,10 @@ def _state(
         return {"state": run["status"]}
     then = fingerprints.saved(session, run)
     changed = None if then is None else len(fingerprints.changed(run, then, now()))
+    moved = run["ratings"] != size["ratings"] if changed is None else changed > 0
     if "pending" in run:
         state = "running" if job == "refresh" else "interrupted"
-    elif changed or any(run[count] != size[count] for count in ("movies", "ratings")):
+    elif moved or size["movies"] > run["movies"]:
         state = "stale"
     else:
         state = "scored"

@@ -1,0 +1,136 @@
+"""Write-back over earlier scores: neorec, the usual way, and the least that the server must do.
+
+    case = prepare(graph, data)        # the graph already holds `data`
+    for contender in ours, peer, floor:
+        reset(graph, case)             # not timed
+        contender(graph, case)         # timed
+    check(graph, case)
+
+All three start from lists that are already ranked, so only the writing is timed.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+import neorec
+from neorec.engine.dataset import Dataset
+from neorec.store import lists, runs
+from neorec.store.graph import Graph
+from neorec.store.lists import Block
+
+TOP = 20
+NEW_RATINGS = 0.02
+PEER_BATCH = 5_000
+
+MERGE = """
+UNWIND $rows AS row
+MATCH (user:User {userId: row.user})
+MATCH (movie:Movie {movieId: row.movie})
+MERGE (user)-[s:SCORE {method: $method}]->(movie)
+SET s.run = $run, s.rank = row.rank, s.score = row.score, s.because = row.because,
+    s.contributions = row.contributions
+"""
+REMOVE_STALE = """
+MATCH ()-[s:SCORE {method: $method}]->() WHERE s.run <> $run
+CALL (s) { DELETE s } IN TRANSACTIONS OF 10000 ROWS
+"""
+TOUCH = """
+MATCH (user:User)
+CALL (user) {
+  MATCH (user)-[s:SCORE {method: $method}]->()
+  SET s.run = $run, s.score = rand(), s.contributions = [rand(), rand(), rand()]
+} IN TRANSACTIONS OF 128 ROWS
+"""
+WRITTEN = """
+MATCH (user:User)-[s:SCORE {method: $method}]->(movie:Movie)
+RETURN user.userId AS user, movie.movieId AS movie, s.rank AS rank, s.score AS score,
+       s.because AS because, s.contributions AS contributions
+ORDER BY user, rank
+"""
+
+
+@dataclass(frozen=True)
+class Case:
+    """One method's lists, before and after some new ratings."""
+
+    method: str
+    before: Block
+    after: Block
+
+
+def prepare(graph: Graph, data: Dataset, method: str = "lplus") -> Case:
+    """The earlier lists come from a fit that lacks a random 2% of the ratings.
+
+    The graph gets the other methods' scores too, as it has after a plain `neorec score`.
+    """
+    earlier = data.where(np.random.default_rng(0).random(len(data.ratings)) >= NEW_RATINGS)
+    users = np.arange(len(data.users))
+    before, after = (lists.scores(neorec.fit(method, x), users, TOP) for x in (earlier, data))
+    for other in sorted({"blend", "lplus", "commute", "bpr"} - {method}):
+        _write(graph, other, before)
+    return Case(method, before, after)
+
+
+def reset(graph: Graph, case: Case) -> None:
+    _write(graph, case.method, case.before)
+
+
+def ours(graph: Graph, case: Case) -> None:
+    """What `neorec score` does with a method's ranked lists, the lock and the ScoreRun included."""
+    _write(graph, case.method, case.after)
+
+
+def peer(graph: Graph, case: Case) -> None:
+    """Batched UNWIND and MERGE on indexed keys with the Rust extension, then removal of the stale.
+
+    It has one writer, since two that share movies deadlock. It keeps no list whole meanwhile.
+    """
+    names, rows = {"method": case.method, "run": runs.new_id()}, _rows(case.after)
+    with graph.session.connection() as connection:
+        for start in range(0, len(rows), PEER_BATCH):
+            connection.run(MERGE, names, rows=rows[start : start + PEER_BATCH]).consume()
+        connection.run(REMOVE_STALE, names).consume()
+
+
+def floor(graph: Graph, case: Case) -> None:
+    """One writer sets the three properties that change on every SCORE. Nothing is sent, looked up,
+    created or deleted, so the result is no valid list."""
+    graph.session.run(TOUCH, {"method": case.method, "run": runs.new_id()})
+
+
+def check(graph: Graph, case: Case) -> None:
+    """Both contenders leave exactly the new lists."""
+    expected = sorted(_rows(case.after), key=lambda row: (row["user"], row["rank"]))
+    for contender in ours, peer:
+        reset(graph, case)
+        contender(graph, case)
+        if graph.session.run(WRITTEN, {"method": case.method}) != expected:
+            raise AssertionError(f"{contender.__name__} wrote other lists than the model's")
+
+
+def _write(graph: Graph, method: str, block: Block) -> None:
+    session, run = graph.session, runs.new_id()
+    names = {"run": run, "method": method}
+    with runs.writing(session, "score"):
+        session.write("run-begin", runs=[names | {"scope": runs.scope(session), "similar": False}])
+        found = lists.write(session, run, method, block, lambda steps: None)
+        session.write("run-complete", users=found, movies=0, ours=runs.OURS, **names)
+
+
+def _rows(block: Block) -> list[dict]:
+    top, reasons = block.lists, block.reasons
+    assert reasons is not None
+    columns = zip(
+        block.owners[block.positions[top.owner]].tolist(),
+        block.movies[top.movie].tolist(),
+        top.rank.tolist(),
+        top.value.tolist(),
+        reasons.split(block.movies[reasons.movie]),
+        reasons.split(reasons.value),
+        strict=True,
+    )
+    return [
+        {"user": u, "movie": m, "rank": k, "score": s, "because": b, "contributions": c}
+        for u, m, k, s, b, c in columns
+    ]
