@@ -34,7 +34,7 @@ def tables(results: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     best = results.index[0]
     columns = {
         "gap": _intervals(results, "gap").mask(results.index == best, "best"),
-        "p_value": results["p_value"].map(_p_value).mask(results.index == best, ""),
+        "p": results["p_value"].map(_p_value).mask(results.index == best, ""),
         **{name: results[name].map(_figure) for name in ("coverage", "popularity")},
         **{name: results[name].map("{:.2f}".format) for name in ("fit_seconds", "rank_seconds")},
     }
