@@ -78,7 +78,7 @@ def _walk_axes(
         start = np.random.default_rng(0).random(len(mass))
         try:
             values, vectors = linalg.eigsh(
-                walk, axes + 1, which="LA", v0=start, tol=1e-9, maxiter=2000
+                walk, axes + 1, which="LA", v0=start, tol=1e-9, maxiter=500
             )
         except linalg.ArpackNoConvergence:
             raise NeorecError(

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph, linalg
 
+from neorec import progress
 from neorec.engine.laplacian import reciprocal, scaled_rows
 
 
@@ -58,7 +59,14 @@ def hits(weights: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
     authority = np.ones(weights.shape[1])
     if len(authority) > 1:
         operator = linalg.aslinearoperator(weights)
-        leading = linalg.eigsh(operator.T @ operator, k=1, v0=authority, tol=1e-13)[1][:, 0]
+        try:
+            _, vectors = linalg.eigsh(
+                operator.T @ operator, 1, v0=authority, tol=1e-13, maxiter=300
+            )
+        except linalg.ArpackNoConvergence:
+            progress.log.warning("HITS does not settle on so long and thin a graph.")
+            return np.full(weights.shape[0], np.nan), np.full(len(authority), np.nan)
+        leading = vectors[:, 0]
         both_sides = sparse.block_array([[None, weights.T], [weights, None]])
         part = csgraph.connected_components(both_sides, directed=False)[1][: len(authority)]
         square = np.bincount(part, leading**2)

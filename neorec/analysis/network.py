@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -118,7 +119,7 @@ class Network:
 
     def table(self, **columns: object) -> pd.DataFrame:
         """A row per node: its label, id and name, then these columns."""
-        return self.nodes.assign(**columns)  # type: ignore[arg-type]
+        return self.nodes.assign(**columns)
 
     def labelled(self, label: str | None) -> np.ndarray:
         """A mask of the nodes with this label, in any case; of all nodes for None."""
@@ -170,7 +171,7 @@ class Network:
         return titles.matching(text, zip(movies.index, movies["name"], years, strict=False))
 
 
-AnyGraph = Dataset | pd.DataFrame | Network
+AnyGraph: TypeAlias = Dataset | pd.DataFrame | Network
 
 
 def named(label: str, ids: pd.Index, names: np.ndarray | None = None) -> pd.DataFrame:

@@ -54,7 +54,9 @@ def _spanning_tree(place: np.ndarray) -> np.ndarray:
     for _ in range(len(place) - 1):
         outside[newest] = False
         closest = -1
-        for point in np.flatnonzero(outside):
+        for point in range(len(place)):
+            if not outside[point]:
+                continue
             square = 0.0
             for axis in range(place.shape[1]):
                 square += (place[point, axis] - place[newest, axis]) ** 2

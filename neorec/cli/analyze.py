@@ -149,7 +149,7 @@ def discriminant(
 ) -> None:
     """Each node's similarity to chosen nodes or genres."""
     network = subject.network()
-    table = neorec.analysis.discriminant(network, toward)
+    table = neorec.analysis.discriminant(network, toward or ())
     table = table.sort_values(table.columns[3], ascending=False, kind="stable")
     subject.show(_labelled(table, network, label), k)
 

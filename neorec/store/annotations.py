@@ -5,12 +5,13 @@ not on that list, or has been changed since, is somebody else's and is never ove
 """
 
 import re
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from neorec import progress
 from neorec.errors import NeorecError
 from neorec.store import lock
-from neorec.store.session import Session
+from neorec.store.session import Key, Session
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,7 +30,11 @@ def annotate(session: Session, table: "pd.DataFrame", prefix: str = "") -> int:
     results = table.drop(columns=NAMING, errors="ignore").rename(columns=lambda c: f"{prefix}{c}")
     results = results.astype(object).where(results.notna(), None)
     scope = {"names": _checked(list(results.columns)), "labels": table["label"].unique().tolist()}
-    keys = {"Movie": session.movie_key, "User": session.user_key, "Genre": str}
+    keys: dict[str, Callable[[str], Key]] = {
+        "Movie": session.movie_key,
+        "User": session.user_key,
+        "Genre": str,
+    }
     rows = list(zip(table["label"], table["id"], results.to_dict("records"), strict=True))
     written = 0
     with (
