@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from neorec import machine
+
 BINS = 8  # a numeric attribute is cut at its quantiles
 LEAST_HOLDERS = 3  # a rarer value names its holders rather than describing them
 MOST_PER_KIND = 1000  # the commonest values of one attribute or link; the solve is cubic in them
@@ -62,6 +64,8 @@ class Ridge:
     """W = (A^T A + penalty I)^-1 A^T Y for one A and many Y: the inverse is taken once."""
 
     def __init__(self, features: sparse.csr_array, penalty: float) -> None:
+        remedy = "Leave out attributes or links, or switch the content off."
+        machine.require_memory(32 * features.shape[1] ** 2, "Mapping the features", remedy)
         self.features = features.astype(np.float32)
         gram = (features.T @ features).toarray()
         self._inverse = np.linalg.inv(gram + penalty * np.eye(len(gram)))

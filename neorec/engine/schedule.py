@@ -137,7 +137,8 @@ def uniform_triples(grid: Grid, block: int, pair: tuple[int, int], seed: int) ->
     triples, found = np.empty((int(room), 3), np.int32), np.uint64(0)
     watcher, occupied = np.full(len(grid.occupied), -1, np.int32), grid.occupied
     state = advanced(np.uint64(seed))
-    due, start = fraction(state), below(advanced(state), end - first)
+    due, state = fraction(state), advanced(state)
+    start = below(state, end - first)
     for turn in range(start, start + end - first):
         user = first + turn if first + turn < end else 2 * first + turn - end
         for group in pair:

@@ -99,6 +99,7 @@ class CaBpr(Bpr):
         links = [data.links[kind].matrix for kind in sorted(kinds) if self.movie_content]
         return features.with_links(features.of_table(years, features.vocabulary_of(years)), links)
 
+    @np.errstate(over="ignore", invalid="ignore")  # `check` reports a divergence
     def _train(self, edges: sparse.csr_array, of_users: Ridge, of_movies: Ridge) -> sgd.Factors:
         rng = np.random.default_rng(self.seed)
         factors = self.initial(*edges.shape, rng)

@@ -15,6 +15,8 @@ from neorec.methods.model import Model
 if TYPE_CHECKING:
     from neorec.methods.bpr import Bpr
 
+CAUTION = 0.2  # a pull towards zero, which keeps one or two ratings from deciding everything
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FactorModel(Model):
@@ -44,7 +46,7 @@ class FactorModel(Model):
 
     def prior(self, data: Dataset) -> tuple[np.ndarray, float]:
         """The factors that new users have before their histories, and the pull back to them."""
-        return np.zeros((len(data.users), self.method.factors), np.float32), 0.0
+        return np.zeros((len(data.users), self.method.factors), np.float32), CAUTION
 
     @cached_property
     def _movies_with_bias(self) -> np.ndarray:
