@@ -1,4 +1,5 @@
 // Each node as [id, key, names, values], with those of $names and of neorec's own that it has.
-MATCH (n:Node)
-WITH n, [name IN $names + coalesce(n.neorec, []) WHERE n[name] IS NOT NULL] AS names
-RETURN id(n) / 4096 AS page, collect([id(n), n.key, names, [name IN names | n[name]]]) AS nodes
+UNWIND $ids AS id
+MATCH (n) WHERE id(n) = id
+WITH id, n, [name IN $names + coalesce(n.neorec, []) WHERE n[name] IS NOT NULL] AS names
+RETURN collect([id, n.key, names, [name IN names | n[name]]]) AS nodes

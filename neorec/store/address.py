@@ -1,6 +1,7 @@
 """Which server to talk to: the arguments', an env file's, the environment's or the managed one."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
@@ -8,6 +9,8 @@ from pathlib import Path
 
 from neorec.errors import NeorecError
 from neorec.server import Address, Server
+
+URI = re.compile(r"(bolt|neo4j)(\+s|\+ssc)?://([\w.-]+|\[[\w:.%]+\])(:\d{1,5})?/?(\?.*)?")
 
 
 def locate(
@@ -27,6 +30,10 @@ def locate(
         return replace(Server().start(), **{name: x for name, x in given.items() if x})
     if "@" in uri:
         raise NeorecError("Take the login out of the URI: set NEO4J_USERNAME and NEO4J_PASSWORD.")
+    if not URI.fullmatch(uri):
+        raise NeorecError(
+            f"{uri!r} is not a Neo4j URI, such as bolt://HOST:7687 or neo4j+s://HOST."
+        )
     return Address(
         uri,
         username or settings.get("NEO4J_USERNAME") or "neo4j",

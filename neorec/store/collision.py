@@ -11,7 +11,7 @@ from neorec.engine.ratings import Ratings
 from neorec.errors import NeorecError
 from neorec.store import rated
 from neorec.store.nodes import Nodes
-from neorec.store.session import Key, Row, Session, Transaction
+from neorec.store.session import Key, Session, Transaction
 
 SAMPLE = 50_000  # ratings
 FEWEST = 10  # contradictions that make a pattern, and not a correction
@@ -35,16 +35,15 @@ def refuse(session: Session, users: Nodes, movies: Nodes, ratings: Ratings) -> N
 
 
 def _of_nodes(tx: Transaction, nodes: Nodes, names: list[str]) -> str | None:
-    shared, contradictions = 0, []
-    for part in nodes.batches():
-        for key, new, old in zip(part.keys, part.properties(), part.stored(tx), strict=True):
-            if both := [name for name in names if old and _has(new, old["values"], name)]:
-                assert old is not None
-                shared += 1
-                if differing := [x for x in both if _gist(new[x]) != _gist(old["values"][x])]:
-                    contradictions.append((key, old["values"][differing[0]], new[differing[0]]))
-    # A lone correction passes, unless the graph is so small that it is most of it.
     there = tx.run(nodes.kind.statement("nodes-count"))[0]["nodes"]
+    shared, contradictions = 0, []
+    for part in nodes.batches() if there else ():
+        for key, new, old in zip(part.keys, part.properties(), part.stored(tx), strict=True):
+            pairs = [(old["values"][name], new[name]) for name in names if old and name in new]
+            pairs = [(was, now) for was, now in pairs if was is not None]
+            shared += bool(pairs)
+            contradictions += [(key, *pair) for pair in pairs if _contradict(*pair)][:1]
+    # A lone correction passes, unless the graph is so small that it is most of it.
     if 2 * len(contradictions) <= max(shared, min(there, 2 * FEWEST - 1)):
         return None
     key, was, now = contradictions[0]
@@ -54,23 +53,19 @@ def _of_nodes(tx: Transaction, nodes: Nodes, names: list[str]) -> str | None:
     )
 
 
-def _has(new: Row, old: Row, name: str) -> bool:
-    return name in new and old[name] is not None
-
-
-def _gist(value: object) -> object:
-    """What is left of a value when spelling is set aside."""
-    return titles.key(str(value))
+def _contradict(was: object, now: object) -> bool:
+    """Whether two values differ by more than spelling."""
+    return was != now and titles.key(str(was)) != titles.key(str(now))
 
 
 def _of_ratings(
     tx: Transaction, ratings: Ratings, users: list[Key], movies: list[Key]
 ) -> str | None:
     """Strangers under one id have rated a few of the same movies, by chance, and differently."""
-    if ratings.rating is None:
+    if ratings.rating is None or not tx.run("graph-size")[0]["ratings"]:
         return None
     sample = rated.Batch.of(ratings, users, movies).where(slice(SAMPLE))
-    old = sample.stored(tx).dropna(subset="rating")
+    old = sample.stored(tx, np.unique(sample.user)).dropna(subset="rating")
     new = sample.where(old["entry"].to_numpy())
     differs = ~np.isnan(new.rating) & (new.rating != old["rating"].to_numpy())
     # One person rates a movie again, but a whole file of such revisions would overlap throughout.

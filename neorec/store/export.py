@@ -23,9 +23,10 @@ from neorec.store.kinds import Kind
 from neorec.store.nodes import repeated_key
 from neorec.store.session import Key, Row, Session, Transaction
 from neorec.store.statements import Generic
-from neorec.store.values import numbers, seconds
+from neorec.store.values import joined, numbers, seconds
 
-BATCH = 200_000  # ratings in one answer
+BATCH = 200_000  # ratings held as Python objects at once
+NODES = 10_000  # in one answer
 USER_ATTRIBUTES = ("age", "gender", "occupation", "zip")
 NO_GENRE = ("(no genres listed)", "unknown")  # would link unrelated movies
 
@@ -80,12 +81,11 @@ def _nodes(
     chosen: list[Key] | None = None,
 ) -> Found:
     """Nodes with `attributes` and those that neorec wrote. Other properties stay in the graph."""
-    name = "export-nodes" if chosen is None else "export-chosen-nodes"
-    rows = [
-        node
-        for page in tx.stream(kind.statement(name), names=list(attributes), keys=chosen)
-        for node in page["nodes"]
-    ]
+    name = "export-node-ids" if chosen is None else "export-chosen-ids"
+    ids = tx.run(kind.statement(name), keys=chosen)[0]["ids"]
+    statement, names = kind.statement("export-nodes"), list(attributes)
+    pages = (ids[start : start + NODES] for start in range(0, len(ids), NODES))
+    rows = joined([tx.run(statement, ids=page, names=names)[0] for page in pages], "nodes")
     if chosen is None:
         rows = _with_keys(rows, kind)
     text = _as_text(session, kind, [key for _, key, _, _ in rows])
@@ -147,10 +147,10 @@ def _ratings(tx: Transaction, users: Found, movies: Found, stars: bool, times: b
     for rows in _pages(
         tx.stream("export-ratings", users=users.nodes.tolist(), stars=stars, times=times)
     ):
-        movie = movies.nodes.get_indexer(np.array(_column(rows, "movies"), np.int64))
+        movie = movies.nodes.get_indexer(np.array(joined(rows, "movies"), np.int64))
         user = np.repeat([row["i"] for row in rows], [len(row["movies"]) for row in rows])
-        rating = numbers(_column(rows, "ratings"), tx.mapping.rating)
-        timestamp = seconds(_column(rows, "timestamps"), tx.mapping.timestamp)
+        rating = numbers(joined(rows, "ratings"), tx.mapping.rating)
+        timestamp = seconds(joined(rows, "timestamps"), tx.mapping.timestamp)
         columns = user.astype(np.int32), movie.astype(np.int32), rating, timestamp
         parts.append([x[movie >= 0] if len(x) else x for x in columns])
     user, movie, rating, timestamp = map(np.concatenate, zip(*parts, strict=True))
@@ -167,13 +167,6 @@ def _pages(rows: Iterable[Row]) -> Iterator[list[Row]]:
             yield page
             page, size = [], 0
     yield page
-
-
-def _column(rows: list[Row], name: str) -> list[Any]:
-    values: list[Any] = []
-    for row in rows:
-        values += row[name]
-    return values
 
 
 def _links(tx: Transaction, movies: Found) -> dict[str, Links]:
@@ -199,7 +192,7 @@ def _gathered(kind: str, rows: list[Row], movies: Found, distinct: bool) -> Link
     if distinct:  # Two actors of one name stay two.
         namesake = names.groupby(names).cumcount()
         names = names.where(namesake == 0, names + " #" + (namesake + 1).astype(str))
-    movie = movies.nodes.get_indexer(_column(rows, "movies"))
+    movie = movies.nodes.get_indexer(joined(rows, "movies"))
     name = names.repeat([len(row["movies"]) for row in rows]).to_numpy()
     pairs = pd.DataFrame({"movie": movies.ids[movie], "name": name})
     return Links.of(kind, movies.ids, pairs[movie >= 0])

@@ -13,6 +13,7 @@ from neorec.store.loads import Loads
 from neorec.store.nodes import Nodes
 from neorec.store.session import Row, Session
 from neorec.store.tally import Tally
+from neorec.store.unscore import unscore
 
 
 @dataclass(frozen=True)
@@ -31,23 +32,14 @@ def load(session: Session, data: Dataset, replace: bool = False, add: bool = Fal
         raise NeorecError("Pass either --replace or --add, not both.")
     if not (len(data.users) or len(data.movies)):
         raise NeorecError("The data set is empty, so there is nothing to load.")
-    wanted = nodes.of(session.mapping, data)  # Bad input is refused before anything is deleted.
     digest = _digest(data)
     with lock.writing(session, "load"):
-        before = Loads.of(session)
+        wanted = nodes.keyed_like_graph(session, nodes.of(session.mapping, data))
         if replace:
             _clear(session, digest)
-        elif before.replacing:
-            raise NeorecError(
-                "A `neorec load --replace` has not finished, so parts of two data sets may be in "
-                "the graph. Run it again, with --replace."
-            )
-        wanted = nodes.keyed_like_graph(session, wanted)
-        if not replace:
-            if not (add or digest in before.complete + before.loading):
+        else:
+            if not (_resumes(session, digest) or add):
                 collision.refuse(session, wanted["user"], wanted["movie"], data.ratings)
-            if set(before.loading) - {digest}:
-                progress.log.warning("A load of other data never finished. Its part stays.")
             loads.record(session, digest, "loading")
         tallies = _write(session, data, wanted)
         loads.record(session, digest, "complete", forget=("loading",))
@@ -63,15 +55,26 @@ def holds_other_data(session: Session, data: Dataset) -> bool:
     return session.read("load-foreign")[0]["found"]
 
 
-def _clear(session: Session, digest: str) -> None:
-    from neorec.store.unscore import unscore
+def _resumes(session: Session, digest: str) -> bool:
+    """Whether this data has been loaded before, whole or in part."""
+    before = Loads.of(session)
+    if before.replacing:
+        raise NeorecError(
+            "A `neorec load --replace` has not finished, so parts of two data sets may be in the "
+            "graph. Run it again, with --replace."
+        )
+    if set(before.loading) - {digest}:
+        progress.log.warning("A load of other data never finished. What it wrote stays.")
+    return digest in before.complete + before.loading
 
+
+def _clear(session: Session, digest: str) -> None:
     loads.record(session, digest, "replacing", forget=("complete", "loading", "replacing"))
     unscore(session)
     if staying := removal.remove(session):
         progress.log.warning(
             "%d nodes stay, with their ids, because they hold data that neorec did not write. "
-            "Where the new data uses one of those ids, that data now hangs on the new node.",
+            "A new user or movie with one of those ids takes that data over.",
             staying,
         )
 

@@ -23,7 +23,8 @@ POLL_SECONDS = 0.1
 
 def holder(session: Session) -> str | None:
     """The job of the live run that holds the lock, if there is one."""
-    rows = session.read("lock-holder", database=session.address.database)
+    # Not a read, which a cluster would send to a member that knows nothing of the lock.
+    rows = session.run(statements.text("lock-holder"), {"database": session.address.database})
     return rows[0]["job"] if rows else None
 
 

@@ -82,10 +82,16 @@ def of(mapping: Mapping, data: Dataset) -> dict[str, Nodes]:
 def keyed_like_graph(session: Session, wanted: dict[str, Nodes]) -> dict[str, Nodes]:
     """With integer keys where the graph's users or movies have them."""
     session.forget_keys()
-    return wanted | {
-        kind: replace(wanted[kind], keys=[stored(key) for key in wanted[kind].keys])
-        for kind, stored in (("user", session.user_key), ("movie", session.movie_key))
-    }
+    keyed = dict(wanted)
+    for name, stored in ("user", session.user_key), ("movie", session.movie_key):
+        keys, kind = [stored(key) for key in wanted[name].keys], wanted[name].kind
+        if stored("0") == 0 and (text := [key for key in keys if isinstance(key, str)]):
+            raise NeorecError(
+                f"The {kind.key} of :{kind.label} nodes is an integer, and the {name} {text[0]!r} "
+                f"is not. Correct it, or load under another label with --map {name}=LABEL."
+            )
+        keyed[name] = replace(wanted[name], keys=keys)
+    return keyed
 
 
 def _nodes(kind: Kind, keys: list[Key], table: pd.DataFrame) -> Nodes:

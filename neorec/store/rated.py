@@ -2,9 +2,13 @@
 
 A transaction reads what its users have rated, compares here, and creates only what is missing.
 That is safe to run twice, like MERGE, without MERGE's search for every relationship.
+
+Most of the server's work is the commit, which locks both ends of each new relationship. So each
+writer has its own share of the movies and starts at other users, and none waits for another.
 """
 
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -14,11 +18,11 @@ import pandas as pd
 
 from neorec import progress
 from neorec.engine.ratings import Ratings, offsets_of
+from neorec.store import values
 from neorec.store.session import Key, Session, Transaction
 from neorec.store.tally import Tally
-from neorec.store.values import numbers, seconds
 
-BATCH = 50_000
+BATCH = 20_000
 WRITERS = 2
 
 
@@ -27,7 +31,7 @@ class Batch:
     """Some ratings, sorted by user. `user` and `movie` are positions in `users` and `movies`."""
 
     users: np.ndarray
-    movies: pd.Index
+    movies: np.ndarray
     user: np.ndarray
     movie: np.ndarray
     rating: np.ndarray
@@ -35,10 +39,13 @@ class Batch:
 
     @classmethod
     def of(cls, ratings: Ratings, users: list[Key], movies: list[Key]) -> "Batch":
-        keys = np.array(users, object), pd.Index(movies, dtype=object)
+        keys = np.array(users, object), np.array(movies, object)
         blank = np.broadcast_to(np.nan, len(ratings))
-        values = (blank if x is None else x for x in (ratings.rating, ratings.timestamp))
-        return cls(*keys, ratings.user, ratings.movie, *values)
+        rating, timestamp = (blank if x is None else x for x in (ratings.rating, ratings.timestamp))
+        return cls(*keys, ratings.user, ratings.movie, rating, timestamp)
+
+    def __len__(self) -> int:
+        return len(self.user)
 
     def where(self, keep: np.ndarray | slice) -> "Batch":
         columns = self.user, self.movie, self.rating, self.timestamp
@@ -53,63 +60,70 @@ class Batch:
             "offsets": offsets_of(counts).tolist(),
             "movies": self.movies[movies].tolist(),
             "movie": movie.tolist(),
-            "ratings": _listed(self.rating, self.rating),
-            "timestamps": _listed(self.timestamp, _whole(self.timestamp)),
+            "ratings": values.listed(self.rating),
+            "timestamps": values.listed(self.timestamp, whole=True),
         }
 
-    def stored(self, tx: Transaction) -> pd.DataFrame:
-        """Those that are in the graph: their `entry` here, `rating`, `timestamp` and `ours`."""
-        users = np.unique(self.user)
-        rows = tx.run("load-ratings-find", users=self.users[users].tolist())
-        movies, ratings, timestamps, ours = (
-            [value for row in rows for value in row[name]]
-            for name in ("movies", "ratings", "timestamps", "ours")
-        )
+    def stored(self, tx: Transaction, users: np.ndarray) -> pd.DataFrame:
+        """What the graph has of these ratings by `users`: `entry`, `rating`, `timestamp`, `ours`."""
+        movies = np.unique(self.movie)
+        keys = {"users": self.users[users].tolist(), "movies": self.movies[movies].tolist()}
+        rows = tx.run("load-ratings-find", **keys) if len(users) else []
         user = np.repeat(users[[row["i"] for row in rows]], [len(row["movies"]) for row in rows])
-        movie = self.movies.get_indexer(pd.Index(movies, dtype=object))
-        entry = _pairs(self.user, self.movie).get_indexer(_pairs(user, movie))
-        found = {
-            "entry": entry,
-            "rating": numbers(ratings, tx.mapping.rating),
-            "timestamp": seconds(timestamps, tx.mapping.timestamp),
-            "ours": np.array(ours, bool),
+        found = pd.Index(values.joined(rows, "movies"), dtype=object)
+        movie = movies[pd.Index(keys["movies"], dtype=object).get_indexer(found)]
+        columns = {
+            "entry": _pairs(self.user, self.movie).get_indexer(_pairs(user, movie)),
+            "rating": values.numbers(values.joined(rows, "ratings"), tx.mapping.rating),
+            "timestamp": values.seconds(values.joined(rows, "timestamps"), tx.mapping.timestamp),
+            "ours": np.array(values.joined(rows, "ours"), bool),
         }
         # Of parallel relationships, ours is the one to compare with.
-        return (
-            pd.DataFrame(found)[entry >= 0]
-            .sort_values("ours")
-            .drop_duplicates("entry", keep="last")
-        )
+        table = pd.DataFrame(columns)[columns["entry"] >= 0].sort_values(["entry", "ours"])
+        return table.drop_duplicates("entry", keep="last")
 
 
 def write(session: Session, ratings: Ratings, users: list[Key], movies: list[Key]) -> Tally:
     """Create the ratings that are missing, and update ours unless the graph's is the later."""
     whole = Batch.of(ratings, users, movies)
-    batches = (whole.where(slice(start, start + BATCH)) for start in range(0, len(ratings), BATCH))
-    with progress.task("Writing ratings", len(ratings)) as advance:
+    has_rated = pd.Index(users, dtype=object).isin(session.read("load-raters")[0]["keys"])
+    writers = WRITERS if len(whole) > BATCH else 1
+    # Dealt out in order of popularity, the movies give each writer as much to do.
+    writer_of = np.bincount(ratings.movie).argsort().argsort() % writers
+    starts = np.arange(0, len(whole), writers * BATCH)
+    stopped = threading.Event()
 
-        def write_batch(batch: Batch) -> Tally:
-            tally = session.transact(partial(_write, batch))
-            advance(len(batch.user))
-            return tally
+    def write_share(writer: int, advance: progress.Advance) -> Tally:
+        tally = Tally()
+        for start in np.roll(starts, writer * len(starts) // writers):
+            block = whole.where(slice(start, start + writers * BATCH))
+            if not stopped.is_set() and (batch := block.where(writer_of[block.movie] == writer)):
+                tally += session.transact(partial(_write, batch, has_rated))
+                advance(len(batch))
+        return tally
 
-        with ThreadPoolExecutor(WRITERS) as writers:
-            return sum(writers.map(write_batch, batches), Tally())
+    with progress.task("Writing ratings", len(whole)) as advance, ThreadPoolExecutor() as pool:
+        try:
+            shares = [pool.submit(write_share, writer, advance) for writer in range(writers)]
+            return sum((share.result() for share in as_completed(shares)), Tally())
+        finally:
+            stopped.set()
 
 
-def _write(batch: Batch, tx: Transaction) -> Tally:
-    old = batch.stored(tx).sort_values("entry")
-    entry = old["entry"].to_numpy()
-    again = batch.where(entry)
+def _write(batch: Batch, has_rated: np.ndarray, tx: Transaction) -> Tally:
+    users = np.unique(batch.user)
+    old = batch.stored(tx, users if tx.is_retry else users[has_rated[users]])
+    again = batch.where(old["entry"].to_numpy())
     differs = _differs(again.rating, old["rating"]) | _differs(again.timestamp, old["timestamp"])
-    wins = differs & old["ours"].to_numpy() & ~(again.timestamp < old["timestamp"].to_numpy())
+    earlier = again.timestamp < old["timestamp"].to_numpy()
+    wins = differs & old["ours"].to_numpy() & ~earlier
     if wins.any():
         tx.run("load-ratings-update", **again.where(wins).columns())
-    new = np.ones(len(batch.user), bool)
-    new[entry] = False
+    new = np.ones(len(batch), bool)
+    new[old["entry"]] = False
     if new.any():
         tx.run("load-ratings-create", **batch.where(new).columns())
-    return Tally.of(len(new), int(new.sum()), int(wins.sum()), int((differs & ~wins).sum()))
+    return Tally.of(len(batch), int(new.sum()), int(wins.sum()), int((differs & ~wins).sum()))
 
 
 def _differs(new: np.ndarray, old: pd.Series) -> np.ndarray:
@@ -119,18 +133,3 @@ def _differs(new: np.ndarray, old: pd.Series) -> np.ndarray:
 
 def _pairs(user: np.ndarray, movie: np.ndarray) -> pd.Index:
     return pd.Index(user.astype(np.int64) << 32 | movie)
-
-
-def _whole(values: np.ndarray) -> np.ndarray:
-    """Each value as an integer, where it is one."""
-    integers = np.nan_to_num(values).astype(np.int64)
-    whole = integers == values
-    return integers if whole.all() else np.where(whole, integers.astype(object), values)
-
-
-def _listed(values: np.ndarray, stored: np.ndarray) -> list[Any]:
-    """With null for NaN. Cypher reads null past the end of a list, so no values need no list."""
-    missing = np.isnan(values)
-    if missing.all():
-        return []
-    return (np.where(missing, None, stored) if missing.any() else stored).tolist()

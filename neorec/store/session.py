@@ -5,8 +5,8 @@ import logging
 import os
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import neo4j
@@ -32,12 +32,13 @@ LEASES = 16  # how many transactions of one run can write at once
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
+@dataclass(frozen=True)
 class Transaction:
     """Statements that take effect together or not at all."""
 
-    def __init__(self, inner: neo4j.ManagedTransaction | neo4j.Transaction, mapping: Mapping):
-        self._inner = inner
-        self.mapping = mapping
+    inner: neo4j.ManagedTransaction | neo4j.Transaction
+    mapping: Mapping
+    is_retry: bool = False  # An earlier attempt may have committed unbeknown to us.
 
     def run(self, name: Statement, /, **parameters: Any) -> list[Row]:
         return list(self.stream(name, **parameters))
@@ -45,7 +46,7 @@ class Transaction:
     def stream(self, name: Statement, /, **parameters: Any) -> Iterator[Row]:
         """The rows of a statement, as they arrive."""
         cypher = name.text if isinstance(name, Generic) else statements.text(name, self.mapping)
-        return map(dict, self._inner.run(cypher, parameters))
+        return map(dict, self.inner.run(cypher, parameters))
 
 
 class Session:
@@ -61,34 +62,30 @@ class Session:
         self._turns = itertools.count(os.getpid())
         self._integer_keys: dict[str, bool] = {}
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()  # read our writes on a cluster
-        try:
-            self.driver = neo4j.GraphDatabase.driver(
-                address.uri,
-                auth=(address.username, address.password) if address.password else None,
-                connection_timeout=CONNECT_SECONDS,
-                connection_acquisition_timeout=2 * CONNECT_SECONDS,
-                max_transaction_retry_time=RETRY_SECONDS,
-                initial_retry_delay=0.1,
-                notifications_min_severity="OFF",
-                telemetry_disabled=True,
-            )
-        except (neo4j.exceptions.ConfigurationError, ValueError):
-            raise NeorecError(
-                f"{address.uri!r} is not a Neo4j URI. Write it as bolt://HOST:7687 or neo4j+s://HOST."
-            ) from None
+        self.driver = neo4j.GraphDatabase.driver(
+            address.uri,
+            auth=(address.username, address.password) if address.password else None,
+            connection_timeout=CONNECT_SECONDS,
+            connection_acquisition_timeout=2 * CONNECT_SECONDS,
+            max_transaction_retry_time=RETRY_SECONDS,
+            initial_retry_delay=0.1,
+            notifications_min_severity="OFF",
+            telemetry_disabled=True,
+        )
 
     @classmethod
     def open(cls, address: Address, mapping: Mapping) -> "Session":
         """Connect, and fail at once if the server is away, refuses the login or is too old."""
-        session = cls(address, mapping)
-        try:
-            with explained(address, connected=False), session.connection() as connection:
-                answer = connection.run("RETURN 1").consume()
+        with explained(address, connected=False), ExitStack() as on_failure:
+            try:
+                session = on_failure.enter_context(cls(address, mapping))
+                with session.connection() as connection:
+                    answer = connection.run("RETURN 1").consume()
+            except ValueError as error:  # what the driver raises for an unknown host
+                raise neo4j.exceptions.ServiceUnavailable from error
             require_supported(answer.server.agent)
             session.address = replace(address, database=answer.database or address.database)
-        except BaseException:
-            session.close()
-            raise
+            on_failure.pop_all()
         return session
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -123,9 +120,10 @@ class Session:
         """
         # Every attempt locks the same lease, and so waits for the outcome of the one before.
         slot = next(self._turns) % LEASES
+        attempts = itertools.count()
 
         def attempt(inner: neo4j.ManagedTransaction) -> T:
-            tx = Transaction(inner, self.mapping)
+            tx = Transaction(inner, self.mapping, is_retry=next(attempts) > 0)
             if write and self.lease:
                 self._hold_lease(tx, slot)
             return work(tx)

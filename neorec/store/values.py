@@ -1,4 +1,4 @@
-"""Ratings and times as other people's graphs store them, turned into numbers."""
+"""Columns of ratings and times, between numpy and the forms in which graphs store them."""
 
 from typing import Any
 
@@ -6,8 +6,31 @@ import numpy as np
 import pandas as pd
 
 from neorec.errors import NeorecError
+from neorec.store.session import Row
 
 MILLISECONDS = 1e11  # As seconds this is the year 5138; as milliseconds, 1973.
+
+
+def listed(values: np.ndarray, whole: bool = False) -> list[Any]:
+    """With null for NaN, and with `whole` an integer for each whole number.
+
+    Cypher reads null past the end of a list, so a column with no values needs no entries.
+    """
+    if (missing := np.isnan(values)).all():
+        return []
+    if whole:
+        integers = np.nan_to_num(values).astype(np.int64)
+        exact = integers == values
+        values = integers if exact.all() else np.where(exact, integers.astype(object), values)
+    return np.ma.masked_array(values, missing).tolist() if missing.any() else values.tolist()
+
+
+def joined(rows: list[Row], name: str) -> list[Any]:
+    """The lists in one column, end to end."""
+    values: list[Any] = []
+    for row in rows:
+        values += row[name]
+    return values
 
 
 def numbers(values: list[Any], name: str) -> np.ndarray:

@@ -1,0 +1,2 @@
+MATCH (n:Node)
+RETURN collect(id(n)) AS ids
