@@ -80,16 +80,19 @@ def vote(similarity):
     return scores
 
 
-def ease(data, regularization, dropout):
+def ease(data, regularization, dropout, damping):
     """Each movie is a ridge regression on all the others."""
-    X = data.edges.toarray()
+    edges = data.edges.toarray()
+    count = np.maximum((edges > 0).sum(1), 1)
+    weight = count**-damping * (edges > 0).sum() / (count**-damping @ (edges > 0).sum(1))
+    X = edges * np.sqrt(weight)[:, None]
     penalty = regularization + dropout / (1 - dropout) * (X**2).sum(0)
     W = np.zeros((X.shape[1],) * 2)
     for m in range(len(W)):
         rest = np.arange(len(W)) != m
         A = X[:, rest]
         W[rest, m] = np.linalg.solve(A.T @ A + np.diag(penalty[rest]), A.T @ X[:, m])
-    return X @ W
+    return edges @ W
 
 
 def rp3beta(data, beta, neighbours):
@@ -115,7 +118,7 @@ ORACLES = {
     "dijkstra": (on_graph(dijkstra), {}),
     "knn": (vote(lambda a, b: a @ b / (a @ a + b @ b - a @ b)), {"neighbours": 3}),
     "cosine": (vote(lambda a, b: a @ b / np.sqrt((a @ a) * (b @ b))), {"neighbours": 100}),
-    "ease": (ease, {"regularization": 2.0, "dropout": 0.25}),
+    "ease": (ease, {"regularization": 2.0, "dropout": 0.25, "damping": 0.5}),
     "rp3beta": (rp3beta, {"beta": 0.5, "neighbours": 100}),
     "popular": (lambda data: np.tile((data.edges > 0).sum(0), (len(data.users), 1)), {}),
 }

@@ -7,7 +7,8 @@ from scipy import sparse
 
 from neorec import progress
 from neorec.engine import dense, products
-from neorec.engine.laplacian import Laplacian, reciprocal
+from neorec.engine.laplacian import Laplacian
+from neorec.engine.matrices import reciprocal
 
 SMALL_BLOCK = 256
 

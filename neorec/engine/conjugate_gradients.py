@@ -12,7 +12,8 @@ import numpy as np
 from scipy import sparse
 
 from neorec.engine import parallel
-from neorec.engine.laplacian import Laplacian, reciprocal, scaled_rows
+from neorec.engine.laplacian import Laplacian
+from neorec.engine.matrices import reciprocal, scaled_columns, scaled_rows
 from neorec.engine.parallel import kernel
 from neorec.engine.products import PANEL_BYTES, Rows, new_panel, rows_of, times_panel
 from neorec.errors import NeorecError
@@ -68,10 +69,10 @@ class ConjugateGradients:
 
     def _operator(self, dtype: Any) -> tuple[Rows, Rows, Rows]:
         if dtype not in self._operators:
-            laplacian, right = self.laplacian, sparse.diags_array(self._scale)
+            laplacian = self.laplacian
             through = np.sqrt(reciprocal(laplacian.degree[laplacian.eliminated]))
-            cross = scaled_rows(laplacian.cross, through) @ right
-            inner = scaled_rows(laplacian.inner, self._scale) @ right
+            cross = scaled_columns(scaled_rows(laplacian.cross, through), self._scale)
+            inner = scaled_columns(scaled_rows(laplacian.inner, self._scale), self._scale)
             forth, back, within = (rows_of(x.tocsr(), dtype) for x in (cross, cross.T, inner))
             self._operators[dtype] = forth, back, within
         return self._operators[dtype]

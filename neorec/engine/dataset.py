@@ -122,6 +122,16 @@ class Dataset:
         """The same users and movies with only the ratings that a mask keeps."""
         return replace(self, ratings=self.ratings.where(keep))
 
+    def only_movies(self, positions: np.ndarray) -> "Dataset":
+        """The same users with only these movies, given in ascending order."""
+        narrow = replace(
+            self,
+            movies=replace(self.movies, index=self.movies.index[positions]),
+            movie_table=self.movie_table.iloc[positions],
+            links={kind: replace(x, matrix=x.matrix[positions]) for kind, x in self.links.items()},
+        )
+        return replace(narrow.adopt(self), origin=None)
+
     def adopt(self, other: "Dataset") -> "Dataset":
         """The users and ratings of `other` on these movies. Ratings of unknown movies drop out."""
         position = self.movies.find(other.movies.index)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from neorec import progress
-from neorec.engine.laplacian import reciprocal, selection
+from neorec.engine.matrices import reciprocal, selection
 
 if TYPE_CHECKING:
     from neorec.engine.pseudoinverse import Pseudoinverse

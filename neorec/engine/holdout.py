@@ -12,11 +12,12 @@ def per_user(
 
     Nobody loses more than half of their ratings. Equal times are ordered at random.
     """
-    user = ratings.user
-    order = np.argsort(user + np.random.default_rng(seed).random(len(ratings)))
+    wanted = np.minimum(count, ratings.counts // 2)
+    entries = np.flatnonzero(np.repeat(wanted > 0, ratings.counts))
+    user = ratings.user[entries]
+    order = entries[np.argsort(user + np.random.default_rng(seed).random(len(entries)))]
     if latest and ratings.timestamp is not None:
         order = order[np.lexsort((-ratings.timestamp[order], user))]
-    place = np.arange(len(ratings)) - ratings.offsets[user]
     held = np.zeros(len(ratings), bool)
-    held[order] = place < np.minimum(count, ratings.counts // 2)[user]
+    held[order] = entries - ratings.offsets[user] < wanted[user]
     return held

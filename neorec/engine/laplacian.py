@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from neorec.engine.dataset import Dataset
+from neorec.engine.matrices import reciprocal, scaled_rows, selection
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,24 +94,6 @@ class Laplacian:
     @cached_property
     def _membership(self) -> sparse.csr_array:
         return selection(self.component, self.component.max() + 1)
-
-
-def reciprocal(values: np.ndarray) -> np.ndarray:
-    """1 / values, and 0 where a value is 0."""
-    return np.divide(1.0, values, out=np.zeros(values.shape), where=values != 0)
-
-
-def scaled_rows(matrix: sparse.csr_array, scale: np.ndarray) -> sparse.csr_array:
-    """`diag(scale) @ matrix`."""
-    values = matrix.data * np.repeat(scale, np.diff(matrix.indptr))
-    return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
-
-
-def selection(positions: np.ndarray, size: int) -> sparse.csr_array:
-    """These rows of the identity matrix."""
-    count = len(positions)
-    columns, offsets = np.asarray(positions, np.int32), np.arange(count + 1, dtype=np.int32)
-    return sparse.csr_array((np.ones(count), columns, offsets), shape=(count, size))
 
 
 def _components(edges: sparse.csr_array) -> np.ndarray:

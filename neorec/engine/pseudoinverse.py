@@ -20,7 +20,8 @@ from neorec.engine import dense, products
 from neorec.engine.cholesky import Cholesky
 from neorec.engine.conjugate_gradients import FINE_TOLERANCE, TOLERANCE, ConjugateGradients
 from neorec.engine.dataset import Dataset
-from neorec.engine.laplacian import Laplacian, reciprocal, selection
+from neorec.engine.laplacian import Laplacian
+from neorec.engine.matrices import reciprocal, selection
 from neorec.engine.parallel import kernel
 
 LARGEST_SAVED = 1 << 30  # bytes
@@ -88,7 +89,7 @@ class Pseudoinverse:
         return self.mean_rows(selection(nodes, len(self.laplacian)), columns)
 
     def mean_rows(self, mixes: sparse.csr_array, columns: slice = ALL) -> np.ndarray:
-        """`(mixes @ L+)[:, columns]`, for rows that each sum to 1 within one component, or are 0."""
+        """`(mixes @ L+)[:, columns]`, for rows that sum to 1 within one component, or are 0."""
         block, component = self._uncentred(mixes, columns), self.laplacian.component
         own = np.where(np.diff(mixes.indptr) > 0, component[first_columns(mixes)], -1)
         _centre(block, mixes @ self._centre, self._centre[columns], own, component[columns])

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 
 from neorec.engine.parallel import kernel
-from neorec.engine.ratings import offsets_of
+from neorec.engine.ratings import Ratings, offsets_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,14 +57,17 @@ class Lists:
     def split(self, values: np.ndarray) -> list[list]:
         """One value per entry, as a Python list per list."""
         flat, offsets = values.tolist(), self.offsets.tolist()
-        return [flat[start:stop] for start, stop in zip(offsets, offsets[1:], strict=False)]
+        return [flat[start:stop] for start, stop in pairwise(offsets)]
+
+
+def without_seen(scores: np.ndarray, users: np.ndarray, ratings: Ratings) -> np.ndarray:
+    """Set each user's rated movies to minus infinity, which no list takes. In place."""
+    _hide(scores, users.astype(np.int64), ratings.offsets, ratings.movie)
+    return scores
 
 
 @kernel
-def hide_seen(
-    scores: np.ndarray, users: np.ndarray, offsets: np.ndarray, movie: np.ndarray
-) -> None:
-    """Set each user's rated movies to minus infinity, which no list takes."""
+def _hide(scores: np.ndarray, users: np.ndarray, offsets: np.ndarray, movie: np.ndarray) -> None:
     for row, user in enumerate(users):
         for entry in range(offsets[user], offsets[user + 1]):
             scores[row, movie[entry]] = -np.inf

@@ -10,10 +10,12 @@ import numpy as np
 from neorec.engine import parallel
 from neorec.engine.parallel import kernel
 from neorec.engine.ranking import Lists, select
-from neorec.engine.ratings import Ratings
+from neorec.engine.ratings import Ratings, offsets_of
 
 MOVIES_PER_CHUNK = 64
 AMOUNTS_PER_CHUNK = 1 << 22
+
+Amounts = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 def gather(
@@ -34,15 +36,12 @@ def gather(
 def strongest(
     ratings: Ratings,
     citable: np.ndarray,
-    amounts: Callable[[np.ndarray, np.ndarray], np.ndarray],
+    amounts: Amounts,
     users: np.ndarray,
     movies: np.ndarray,
     count: int,
 ) -> Lists:
-    """For each pair, the user's `count` citable movies with the largest amounts.
-
-    Pairs are taken movie by movie, because a movie's affinities are the costly part.
-    """
+    """For each pair, the user's `count` citable movies with the largest amounts."""
     users = users.astype(np.int64)
     found = np.zeros(len(users), np.int64)
     because, value = np.empty((len(users), count), np.int32), np.empty((len(users), count))
@@ -53,13 +52,32 @@ def strongest(
             ratings.offsets, ratings.movie, citable, flat, users, pairs, found, because, value
         )
 
-    if len(users) and count:
-        order = np.argsort(movies, kind="stable")
-        by_movies = np.cumsum(np.diff(movies[order], prepend=movies[order[0]]) != 0)
-        by_amounts = np.cumsum(ratings.counts[users[order]])
-        chunk = by_movies // MOVIES_PER_CHUNK + by_amounts // AMOUNTS_PER_CHUNK
-        parallel.run(explain, np.split(order, np.flatnonzero(np.diff(chunk)) + 1))
+    parallel.run(explain, _by_movie(ratings, users, movies) if count else [])
     return Lists.from_rows(found, because, value)
+
+
+def totals(ratings: Ratings, amounts: Amounts, users: np.ndarray, movies: np.ndarray) -> np.ndarray:
+    """The sum of each pair's amounts."""
+    total = np.zeros(len(users))
+
+    def add(pairs: np.ndarray) -> None:
+        pairs = pairs[ratings.counts[users[pairs]] > 0]
+        starts = offsets_of(ratings.counts[users[pairs]])[:-1]
+        total[pairs] = np.add.reduceat(amounts(users[pairs], movies[pairs]), starts)
+
+    parallel.run(add, _by_movie(ratings, users, movies))
+    return total
+
+
+def _by_movie(ratings: Ratings, users: np.ndarray, movies: np.ndarray) -> list[np.ndarray]:
+    """The pairs in chunks of few movies, because a movie's affinities are the costly part."""
+    if not len(users):
+        return []
+    order = np.argsort(movies, kind="stable")
+    by_movies = np.cumsum(np.diff(movies[order], prepend=movies[order[0]]) != 0)
+    by_amounts = np.cumsum(ratings.counts[users[order]])
+    chunk = by_movies // MOVIES_PER_CHUNK + by_amounts // AMOUNTS_PER_CHUNK
+    return np.split(order, np.flatnonzero(np.diff(chunk)) + 1)
 
 
 @kernel

@@ -32,19 +32,25 @@ class Resolvent:
             matrix[np.diag_indices(side)] += 1
             return cls(sign, dense.invert(matrix), factor if wide else None)
 
-    def times(self, rows: sparse.csr_array, own: np.ndarray | None = None) -> np.ndarray:
-        """`rows @ K`. If they are rows of B, `own` says which, for the short cut B K = C B."""
-        if self.factor is None:
+    @property
+    def is_wide(self) -> bool:
+        return self.factor is not None
+
+    def own_rows(self, rows: np.ndarray) -> np.ndarray:
+        """`B[rows] @ K` for a wide B, by the short cut B K = C B."""
+        return products.times_transposed(self.inverse[rows], self._transpose)
+
+    def times(self, rows: sparse.csr_array) -> np.ndarray:
+        """`rows @ K`."""
+        if not self.is_wide:
             return products.times(rows, self.inverse)
-        if own is not None:
-            return products.times_transposed(self.inverse[own], self._transpose)
         middle = products.times(rows @ self._transpose * -self.sign, self.inverse)
         out, identity = products.times_transposed(middle, self._transpose), rows.tocoo()
         out[identity.coords] += identity.data
         return out
 
     def diagonal(self) -> np.ndarray:
-        if self.factor is None:
+        if not self.is_wide:
             return np.diag(self.inverse).astype(np.float64)
         return 1 - self.sign * dense.quadratic(self._transpose, self.inverse)
 

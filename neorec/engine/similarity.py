@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from neorec.engine.laplacian import reciprocal, scaled_rows
+from neorec.engine.matrices import reciprocal, scaled_rows
 from neorec.engine.parallel import kernel
 from neorec.engine.products import Rows, rows_of
 

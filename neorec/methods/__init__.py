@@ -2,6 +2,7 @@
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
 
 from neorec.errors import NeorecError
 from neorec.methods.method import Method
@@ -60,4 +61,5 @@ def fit(method: str | Method, data: "Dataset", /, **parameters: Any) -> "Model":
     if not data.edges.nnz:
         cut = " at or above --min-rating. Lower it." if len(data.ratings) else ". Load some first."
         raise NeorecError(f"There are no ratings to learn from{cut}")
-    return data.shared(repr(chosen), lambda: chosen.fit(data))
+    in_use: WeakValueDictionary[Method, Model] = data.shared("models", WeakValueDictionary)
+    return in_use.get(chosen) or in_use.setdefault(chosen, chosen.fit(data))

@@ -38,12 +38,12 @@ class Katz(Method):
         alpha = self.attenuation / _spectral_radius(edges)
         resolvent = Resolvent.of(alpha * edges, -1, np.float64, self.name)
         ones = np.ones(len(data.movies))
-        return KatzModel(self, data, resolvent, alpha * ones, ones, 0)
+        return KatzModel(self, data, resolvent, np.ones(len(data.users)), alpha * ones, ones, 0)
 
 
 class KatzModel(ResolventModel):
     def scores(self, users: np.ndarray) -> np.ndarray:
-        return unreachable_at_zero(super().scores(users))
+        return unreachable_at_zero(self.sums(users))
 
 
 def _spectral_radius(edges: sparse.csr_array) -> float:

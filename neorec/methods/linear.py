@@ -1,6 +1,7 @@
 """Models of the shape "history x a movie-movie matrix W", whose scores split exactly."""
 
-from dataclasses import dataclass, replace
+from abc import abstractmethod
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -8,23 +9,36 @@ import numpy as np
 from scipy import sparse
 
 from neorec.engine.dataset import Dataset
-from neorec.engine.laplacian import reciprocal, selection
+from neorec.engine.matrices import reciprocal, scaled_columns, selection
 from neorec.engine.resolvent import Resolvent
 from neorec.engine.similarity import sparse_times
 from neorec.methods.model import Model
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class LinearModel(Model):
-    """`affinity` gives columns of W."""
+    """`affinity` gives columns of W. `emphasis`, one number per rating, replaces the history."""
+
+    emphasis: np.ndarray | None = field(default=None, kw_only=True)
 
     exact = True
 
     @cached_property
     def history(self) -> np.ndarray:
-        return self.data.weights
+        return self._plain_history() if self.emphasis is None else self.emphasis
 
     def fold_in(self, newcomers: Dataset) -> Self:
-        return replace(self, data=self.data.adopt(newcomers))
+        return replace(self, data=self.data.adopt(newcomers), emphasis=None)
+
+    def scores(self, users: np.ndarray) -> np.ndarray:
+        return self.sums(users)
+
+    @abstractmethod
+    def sums(self, users: np.ndarray) -> np.ndarray:
+        """history @ W for these users."""
+
+    def _plain_history(self) -> np.ndarray:
+        return self.data.weights
 
     @cached_property
     def _histories(self) -> sparse.csr_array:
@@ -33,22 +47,26 @@ class LinearModel(Model):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ResolventModel(LinearModel):
-    """W = diag(before) @ K @ diag(after) + identity * I, where K inverts edges @ diag(before)."""
+    """W = diag(before) @ K @ diag(after) + identity * I.
+
+    K is the resolvent of diag(user_weight) @ edges @ diag(before).
+    """
 
     resolvent: Resolvent
+    user_weight: np.ndarray
     before: np.ndarray
     after: np.ndarray
     identity: float
 
     users_per_block = 1024
 
-    def scores(self, users: np.ndarray) -> np.ndarray:
+    def sums(self, users: np.ndarray) -> np.ndarray:
         histories = self._histories[users]
-        scaled = sparse.csr_array(
-            (histories.data * self.before[histories.indices], histories.indices, histories.indptr),
-            shape=histories.shape,
-        )
-        scores = self.resolvent.times(scaled, own=None if self.data.origin else users)
+        if self.resolvent.is_wide and self.data.origin is None and self.emphasis is None:
+            scores = self.resolvent.own_rows(users)
+            scores /= self.user_weight[users, None].astype(scores.dtype)
+        else:
+            scores = self.resolvent.times(scaled_columns(histories, self.before))
         scores *= self.after.astype(scores.dtype)
         rated = histories.tocoo()
         scores[rated.coords] += self.identity * rated.data
@@ -67,12 +85,14 @@ class SparseModel(LinearModel):
 
     matrix: sparse.csr_array
 
-    @cached_property
-    def history(self) -> np.ndarray:
+    def _plain_history(self) -> np.ndarray:
         return self.data.weights * reciprocal(self.data.edges.sum(axis=1))[self.data.ratings.user]
 
     def scores(self, users: np.ndarray) -> np.ndarray:
-        return unreachable_at_zero(sparse_times(self._histories[users], self.matrix))
+        return unreachable_at_zero(self.sums(users))
+
+    def sums(self, users: np.ndarray) -> np.ndarray:
+        return sparse_times(self._histories[users], self.matrix)
 
     def affinity(self, movies: np.ndarray) -> np.ndarray:
         return self._columns[movies].toarray()

@@ -86,8 +86,7 @@ class Model(ABC):
         cited = self.citable[own]
         amounts, movies = self.contributions(user, movie)[cited], ratings.movie[own][cited]
         kind = "contribution" if self.exact else "evidence"
-        order = np.argsort(-amounts, kind="stable")
-        entries: list[Entry] = [(name, kind, movies[i], amounts[i]) for i in order]
+        entries = ranked(name, kind, movies, amounts)
         return (
             [*entries, (name, "constant", None, score - amounts.sum())] if self.exact else entries
         )
@@ -115,12 +114,7 @@ class Model(ABC):
 
     def unseen_scores(self, users: np.ndarray) -> np.ndarray:
         """`scores`, with what each user has rated out of reach."""
-        return self.without_seen(self.scores(users), users)
-
-    def without_seen(self, scores: np.ndarray, users: np.ndarray) -> np.ndarray:
-        ratings = self.data.ratings
-        ranking.hide_seen(scores, users.astype(np.int64), ratings.offsets, ratings.movie)
-        return scores
+        return ranking.without_seen(self.scores(users), users, self.data.ratings)
 
     def top(self, users: np.ndarray, k: int, allowed: np.ndarray | None = None) -> Lists:
         """Each user's k best unseen movies, among those that a mask allows."""
@@ -179,3 +173,8 @@ class Model(ABC):
         from neorec.methods import tables
 
         return tables.similar(self, movie, k)
+
+
+def ranked(part: str, kind: str, movies: np.ndarray, amounts: np.ndarray) -> list[Entry]:
+    """An entry per movie, the largest amount first."""
+    return [(part, kind, movies[i], float(amounts[i])) for i in np.argsort(-amounts, kind="stable")]

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from neorec.engine import ranking
 from neorec.engine.dataset import Dataset
-from neorec.engine.laplacian import reciprocal, scaled_rows
+from neorec.engine.matrices import reciprocal, scaled_rows
 from neorec.engine.similarity import sparse_times
 from neorec.methods.linear import unreachable_at_zero
 from neorec.methods.method import Method, parameter

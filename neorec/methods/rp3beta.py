@@ -12,7 +12,7 @@ import numpy as np
 
 from neorec.engine import parallel, ranking
 from neorec.engine.dataset import Dataset
-from neorec.engine.laplacian import reciprocal, scaled_rows
+from neorec.engine.matrices import reciprocal, scaled_columns, scaled_rows
 from neorec.engine.similarity import sparse_times
 from neorec.methods.linear import SparseModel, unreachable_at_zero
 from neorec.methods.method import Method, parameter
@@ -31,7 +31,7 @@ class Rp3Beta(Method):
         edges, count = data.edges, len(data.movies)
         to_user = scaled_rows(edges.T.tocsr(), reciprocal(edges.sum(axis=0)))
         to_movie = scaled_rows(edges, reciprocal(edges.sum(axis=1)))
-        to_movie.data *= (reciprocal(edges.sum(axis=0)) ** self.beta)[to_movie.indices]
+        to_movie = scaled_columns(to_movie, reciprocal(edges.sum(axis=0)) ** self.beta)
 
         def nearest(movies: slice) -> ranking.Lists:
             chance = sparse_times(to_user[movies], to_movie)

@@ -46,7 +46,7 @@ class VariedModel(Model):
 
     def scores(self, users: np.ndarray) -> np.ndarray:
         scores = self.plain.scores(users)
-        top = ranking.best(self.without_seen(scores.copy(), users), DEPTH)
+        top = ranking.best(ranking.without_seen(scores.copy(), users, self.data.ratings), DEPTH)
         values, (first, last) = np.append(top.value, 0), (top.offsets[:-1], top.offsets[1:] - 1)
         spread = np.where(top.counts > 0, values[first] - values[last], 0)
         scores -= np.outer(self.variety * spread, self._fame)

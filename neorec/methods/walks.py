@@ -1,6 +1,9 @@
 """The methods that are a formula in L+ (Fouss, Pirotte, Renders and Saerens).
 
-Row u of L L+ = I - 11.T / n gives L+[u, m] = sum over the user's movies j of p[j] L+[j, m] - 1 / (n d),
+Row u of L L+ = I - 11.T / n gives
+
+    L+[u, m] = sum over the user's movies j of p[j] L+[j, m] - 1 / (n d),
+
 where d is the user's degree and p[j] the chance of a step to j. So each watched movie has an exact
 share of the score, and a history alone is enough to score someone new.
 
@@ -16,7 +19,7 @@ import numpy as np
 from scipy import sparse
 
 from neorec.engine.dataset import Dataset
-from neorec.engine.laplacian import reciprocal, selection
+from neorec.engine.matrices import reciprocal, selection
 from neorec.engine.parallel import kernel
 from neorec.engine.pseudoinverse import Pseudoinverse, first_columns
 from neorec.methods.method import Method

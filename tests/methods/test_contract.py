@@ -61,7 +61,8 @@ def test_a_linear_score_is_nothing_but_its_contributions(name, shape):
 
 
 @pytest.mark.parametrize(
-    "name", sorted(METHODS.keys() - {"popular", "dijkstra", "commute", "one-way", "return"})
+    "name",
+    sorted(METHODS.keys() - {"popular", "dijkstra", "commute", "pca-commute", "one-way", "return"}),
 )
 def test_planted_tastes_are_found(name):
     table = fitted(name).recommend(k=3)

@@ -1,0 +1,166 @@
+"""Learning blend's recipe on ratings held out of the training data."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from neorec import methods
+from neorec.engine import holdout, parallel, ranking, taste
+from neorec.engine.dataset import Dataset
+from neorec.methods.bpr import Bpr
+from neorec.methods.ease import Ease
+from neorec.methods.linear import LinearModel
+from neorec.methods.method import Method
+from neorec.methods.model import Model
+from neorec.methods.rp3beta import Rp3Beta
+
+HELD_OUT = 10  # ratings per validation user
+USERS = 3000
+SMALLER_SIDE = 4000  # a larger graph is tuned on this many of its most rated movies
+CANDIDATES = 60  # per user and part
+DEPTH = 30  # of the lists whose discounted gain is maximised
+WORTHWHILE = 1.002  # a smaller gain than this is taken for noise
+
+# Each ladder is climbed from its middle for as long as the lists get better.
+EASE_LADDER = [Ease(regularization=value) for value in (8.0, 40.0, 200.0, 800.0, 3200.0)]
+WALK_LADDER = [Rp3Beta(beta=value) for value in (0.0, 0.15, 0.35, 0.55, 0.75)]
+
+# A weight's start and least value, in units of its part's spread among a user's candidates.
+START = {"ease": 1.0, "rp3beta": 0.25, "bpr": 0.75, "popular": 0.0, "recency": 0.0}
+LEAST = {"ease": 0.0, "rp3beta": 0.05, "bpr": 0.2, "popular": -np.inf, "recency": 0.0}
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    linear: list[Method]
+    weights: dict[str, float]
+    recency: float
+
+
+def learn(data: Dataset, bpr: Bpr, with_ease: bool, future: float, seed: int) -> Recipe:
+    """Tune each linear part alone, then the weights of the sum."""
+    split = _Validation.of(data, future, seed)
+    ladders = [EASE_LADDER, WALK_LADDER] if with_ease else [WALK_LADDER]
+    linear = [_climb(ladder, split) for ladder in ladders]
+    factors = methods.fit(bpr, taste.approved(split.train))
+    lists = [split.top(part, CANDIDATES) for part in (*linear, factors)]
+    candidates, gains = split.candidates(lists)
+
+    lasting = {part.method.name: split.at(part.sums, part, candidates) for part in linear}
+    recent = {}
+    for part in linear if data.ratings.timestamp is not None else ():
+        fresh = replace(part, emphasis=taste.recent_history(split.train))
+        recent[part.method.name] = split.at(fresh.sums, fresh, candidates)
+    lasting["bpr"] = split.at(factors.scores, factors, candidates)
+    lasting["popular"] = taste.fame(split.train)[candidates]
+    weights = _search(lasting, recent, gains)
+    recency = weights.pop("recency")
+    return Recipe([part.method for part in linear], weights, recency)
+
+
+@dataclass(frozen=True, eq=False)
+class _Validation:
+    train: Dataset
+    users: np.ndarray
+    gains: Any  # sparse, a row per one of `users`
+
+    @classmethod
+    def of(cls, data: Dataset, future: float, seed: int) -> "_Validation":
+        """A held-out movie gains 1 if it was liked, and half that if merely watched."""
+        if min(data.edges.shape) > SMALLER_SIDE:
+            data = data.only_movies(
+                np.sort(np.argsort(-data.popularity, kind="stable")[:SMALLER_SIDE])
+            )
+        ratings, rng = data.ratings, np.random.default_rng(seed)
+        able = np.flatnonzero(ratings.counts >= min(2, ratings.counts.max()))
+        users = np.sort(rng.permutation(able)[:USERS])
+        count = np.zeros(len(data.users), np.int64)
+        count[users] = np.clip(ratings.counts[users] // 4, 1, HELD_OUT)
+        by_time = (rng.random(len(count)) < future) & (ratings.timestamp is not None)
+        held = holdout.per_user(ratings, count * ~by_time, seed)
+        held |= holdout.per_user(ratings, count * by_time, seed, latest=True)
+        gains = ratings.matrix(held * (1 + ratings.liked) / 2, len(data.movies))
+        train = data.where(~held)
+        return cls(train if train.edges.nnz else data, users, gains[users])
+
+    def top(self, model: Model, k: int) -> np.ndarray:
+        """Each validation user's k best movies, with -1 where there are too few."""
+
+        def rank(block: np.ndarray) -> ranking.Lists:
+            scores = model.sums(block) if isinstance(model, LinearModel) else model.scores(block)
+            return ranking.best(ranking.without_seen(scores, block, self.train.ratings), k)
+
+        lists = ranking.Lists.joined(list(parallel.each(rank, model.blocks(self.users))))
+        rows = np.full((len(self.users), k), -1)
+        rows[lists.owner, lists.rank - 1] = lists.movie
+        return rows
+
+    def gains_at(self, movies: np.ndarray) -> np.ndarray:
+        rows = np.repeat(np.arange(len(movies)), movies.shape[1])
+        return self.gains[rows, np.maximum(movies.ravel(), 0)].reshape(movies.shape) * (movies >= 0)
+
+    def candidates(self, lists: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        """The union of each user's lists, and its gains: NaN where a cell is a repeat or empty."""
+        movies = np.sort(np.hstack(lists), axis=1)
+        real = np.diff(movies, axis=1, prepend=-1) > 0
+        return movies, np.where(real, self.gains_at(movies), np.nan)
+
+    def at(self, score: Callable, model: Model, movies: np.ndarray) -> np.ndarray:
+        """Each validation user's scores of their own row of `movies`."""
+
+        def pick(rows: np.ndarray) -> np.ndarray:
+            return np.take_along_axis(score(self.users[rows]), movies[rows], axis=1)
+
+        return np.vstack(list(parallel.each(pick, model.blocks(np.arange(len(self.users))))))
+
+
+def _climb(ladder: Sequence[Method], split: _Validation) -> LinearModel:
+    """The best of `ladder`, fitted, and reading histories by taste."""
+    emphasis = taste.history(split.train, recency=0)
+
+    def attempt(rung: int) -> tuple[float, LinearModel]:
+        model = replace(ladder[rung].fit(split.train), emphasis=emphasis)  # type: ignore[call-arg]
+        return _discounted(split.gains_at(split.top(model, DEPTH))), model  # type: ignore[return-value]
+
+    middle = len(ladder) // 2
+    start = best = attempt(middle)
+    for rungs in range(middle + 1, len(ladder)), range(middle - 1, -1, -1):
+        for rung in rungs if best is start else ():
+            if (tried := attempt(rung))[0] <= WORTHWHILE * best[0]:
+                break
+            best = tried
+    return best[1]
+
+
+def _search(
+    lasting: dict[str, np.ndarray], recent: dict[str, np.ndarray], gains: np.ndarray
+) -> dict[str, float]:
+    """Coordinate ascent on the weights, from each part's scores of the candidates."""
+    unit = {name: 1 / (scores.std(axis=1).mean() or 1) for name, scores in lasting.items()}
+    unit["recency"] = 1
+    barred = np.where(np.isnan(gains), -np.inf, 0)
+
+    def quality(weights: dict[str, float]) -> float:
+        total = barred.copy()
+        for name, scores in lasting.items():
+            fresh = weights["recency"] * recent[name] if name in recent else 0
+            total += weights[name] * unit[name] * (scores + fresh)
+        top = ranking.best(total, DEPTH)
+        return gains[top.owner, top.movie] @ (1 / np.log2(top.rank + 1))
+
+    weights = {name: START[name] for name in unit}
+    best = quality(weights)
+    for step in 0.5, 0.25, 0.125:
+        for name in unit:
+            for change in step, -step:
+                while (value := max(weights[name] + change, LEAST[name])) != weights[name]:
+                    if (tried := quality(weights | {name: value})) <= WORTHWHILE * best:
+                        break
+                    weights[name], best = value, tried
+    return {name: float(weights[name] * unit[name]) for name in unit}
+
+
+def _discounted(gains: np.ndarray) -> float:
+    return gains.sum(axis=0) @ (1 / np.log2(np.arange(gains.shape[1]) + 2))
