@@ -1,9 +1,14 @@
-// For each user, a sum over their ratings of the movies in $salts, each [movie, a number of its own].
+// For each user with ratings, a sum over their movies, stars and times. A node's id costs no read.
 // The sine scatters the terms, so that two changes do not cancel. Integers add up in any order.
-UNWIND $salts AS pair
-MATCH (movie:Movie {movieId: pair[0]})
-WITH movie, pair[1] AS salt
-MATCH (movie)<-[r:RATED]-(user)
-WITH user, sum(toInteger(1e9 * sin(salt * (coalesce(toFloatOrNull(r.rating), -0.123) + pi())))) AS total
-WHERE user:User AND user.userId IS NOT NULL
-RETURN collect(user.userId) AS users, collect(total) AS totals
+MATCH (user:User)
+CALL (user) {
+  MATCH (user)-[r:RATED]->(movie)
+  RETURN sum(toInteger(1e9 * sin(
+    (id(movie) + 1) * (coalesce(toFloatOrNull(r.rating), -0.123) + pi())
+    + coalesce(toFloatOrNull(r.timestamp), 0) % 1000003
+  ))) AS total
+}
+WITH user.userId AS key, total
+WITH toStringOrNull(CASE WHEN key IS :: FLOAT THEN toInteger(key) ELSE key END) AS key, total
+WHERE key IS NOT NULL AND total <> 0
+RETURN collect(key) AS users, collect(total) AS totals

@@ -8,6 +8,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from importlib.metadata import version
 from typing import Any
 
 import numpy as np
@@ -66,6 +67,11 @@ def connected(scheduler: str) -> Iterator["Cluster"]:
     with client:
         cluster = Cluster(client)
         cluster.workers()
+        found = client.run(version, "neorec", on_error="return")
+        if odd := [worker for worker, theirs in found.items() if theirs != version("neorec")]:
+            raise NeorecError(
+                f"Worker {odd[0]} lacks neorec {version('neorec')}. Install it there."
+            )
         yield cluster
 
 

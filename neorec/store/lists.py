@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from neo4j.exceptions import IncompleteCommit
 
 from neorec.engine.ids import Ids
 from neorec.engine.parallel import spans
@@ -125,8 +126,11 @@ def _part(lists: Lists, span: slice) -> tuple[Lists, slice]:
 def _send(session: Session, statement: str, parameters: Row, tries: int = 3) -> int:
     try:
         rows = session.write(statement, **parameters)
-    except Rejected as error:
-        if tries > 1 and error.code.endswith("EntityNotFound"):  # deleted between plan and write
+    except NeorecError as error:
+        # The driver retries neither, not knowing that a batch is safe to send twice.
+        unanswered = isinstance(error.__cause__, IncompleteCommit)
+        node_deleted = isinstance(error, Rejected) and error.code.endswith("EntityNotFound")
+        if tries > 1 and (unanswered or node_deleted):
             return _send(session, statement, parameters, tries - 1)
         raise
     if not rows:

@@ -1,2 +1,0 @@
-MATCH (movie:Movie)
-RETURN collect(DISTINCT movie.movieId) AS keys
