@@ -143,7 +143,7 @@ def export_floor(graph: Graph, ratings: bool = True, timestamps: bool = True) ->
     """The server reads the same relationships and values, and sends only their number."""
     sums = ["count(*) AS ratings", "max(id(m))"]
     sums += ["sum(r.rating)"] * ratings + ["sum(r.timestamp)"] * timestamps
-    cypher = f"MATCH (u:User) CALL (u) {{ MATCH (u)-[r:RATED]->(m) RETURN r, m }} RETURN {', '.join(sums)}"
+    cypher = f"MATCH (u:User)-[r:RATED]->(m) RETURN {', '.join(sums)}"
     return graph.session.run(cypher)[0]["ratings"]
 
 

@@ -65,7 +65,7 @@ class Batch:
         }
 
     def stored(self, tx: Transaction, users: np.ndarray) -> pd.DataFrame:
-        """What the graph has of these ratings by `users`: `entry`, `rating`, `timestamp`, `ours`."""
+        """Those by `users` that the graph has: `entry`, `rating`, `timestamp` and `ours`."""
         movies = np.unique(self.movie)
         keys = {"users": self.users[users].tolist(), "movies": self.movies[movies].tolist()}
         rows = tx.run("load-ratings-find", **keys) if len(users) else []

@@ -62,7 +62,8 @@ def test_a_rating_made_in_cypher_counts(graph):
 def test_integer_keys_and_parallel_relationships_with_no_index(graph):
     graph.session.run("""
         CREATE (a:Customer {id: 42, email: 'private'}), (x:Product {sku: 7}), (y:Product {sku: 10})
-        CREATE (a)-[:BOUGHT {rating: 5, timestamp: 1}]->(x), (a)-[:BOUGHT {rating: 2, timestamp: 9}]->(x)
+        CREATE (a)-[:BOUGHT {rating: 5, timestamp: 1}]->(x)
+        CREATE (a)-[:BOUGHT {rating: 2, timestamp: 9}]->(x)
         CREATE (a)-[:BOUGHT]->(y), (a)-[:BOUGHT]->(:Voucher {sku: 8})
     """)
     before = snapshot(graph)
@@ -81,7 +82,7 @@ def test_integer_keys_and_parallel_relationships_with_no_index(graph):
 def test_the_recommendations_example_needs_no_configuration(graph):
     graph.session.run("""
         CREATE (u:User {userId: '1', name: 'Viewer 1'}),
-          (x:Movie {movieId: '1', title: 'Toy Story', year: 1995, languages: ['English'], plot: '...'}),
+          (x:Movie {movieId: '1', title: 'Toy Story', year: 1995, languages: ['English']}),
           (y:Movie {movieId: '2', title: 1984}), (a:Actor:Person {name: 'Namesake'}),
           (b:Actor:Director:Person {name: 'Namesake'}), (none:Genre {name: '(no genres listed)'}),
           (u)-[:RATED {rating: 4.5, timestamp: 1260759144}]->(x),

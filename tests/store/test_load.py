@@ -1,4 +1,5 @@
 import json
+from dataclasses import fields
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import neorec
 from neorec import NeorecError
 from neorec.engine.dataset import Dataset
 from neorec.store import nodes, rated, removal
+from neorec.store.mapping import Mapping
 from neorec.store.tally import Tally
 from tests.datasets import from_pairs, planted_tastes, random_graph
 from tests.graph import empty, snapshot
@@ -220,7 +222,7 @@ def test_a_load_joins_a_graph_with_integer_keys_and_no_index(graph):
 
 def test_awkward_names_stay_text(graph):
     text = "`) DETACH DELETE n // ' \" $x {{0}} \\u0060 \\ [red] <script> :User .title {}"
-    roles = ["user", "user_key", "movie", "movie_key", "title", "rated", "rating", "genre", "genre_key", "in_genre"]
+    roles = [field.name for field in fields(Mapping) if isinstance(field.default, str)]
     data = dataset(
         [(text, text, 4)], {"movie": [text], "title": [text], text: [text]}, genre=[(text, text)]
     )

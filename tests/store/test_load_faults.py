@@ -187,6 +187,23 @@ def test_a_run_that_lost_its_lock_stops_once_another_takes_it(graph, cable):
     assert snapshot(graph) == before
 
 
+def test_a_new_holder_waits_for_the_old_ones_open_transaction(graph):
+    def work(tx):
+        show = "SHOW TRANSACTIONS YIELD transactionId AS id, metaData, status"
+        [held] = [row for row in other.session.run(show) if "neorec" in row["metaData"]]
+        other.session.run("TERMINATE TRANSACTION $id", held)
+        second = pool.submit(other.load, from_pairs("a:x"))
+        while not any(row["status"].startswith("Blocked") for row in other.session.run(show)):
+            assert not second.done()
+        tx.inner.run("CREATE (:User {userId: 'a'})")
+        return second
+
+    with neorec.connect() as other, ThreadPoolExecutor(1) as pool:
+        with lock.writing(graph.session):
+            second = graph.session.transact(work)
+        assert second.result().tallies["users"].created == 0
+
+
 def test_a_server_restart(undisturbed, tmp_path, monkeypatch):
     server = Server(tmp_path / "restarted", HEAP)
     monkeypatch.delenv("NEO4J_URI")

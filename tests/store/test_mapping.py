@@ -23,9 +23,10 @@ SHOP = Mapping(
     ("written", "rewritten"),
     [
         (
-            "MATCH (u:User {userId: $userId})-[r:RATED {rating: 5}]->(m:Movie) RETURN m.title AS title",
-            "MATCH (u:Customer {id: $userId})-[r:BOUGHT {stars: 5}]->(m:Product) RETURN m.name AS title",
+            "MATCH (u:User {userId: $userId})-[r:RATED {rating: 5}]->(m:Movie)",
+            "MATCH (u:Customer {id: $userId})-[r:BOUGHT {stars: 5}]->(m:Product)",
         ),
+        ("RETURN m.title AS title", "RETURN m.name AS title"),
         ("MATCH (n:Movie|User) WHERE n:Movie", "MATCH (n:Product|Customer) WHERE n:Product"),
         ("MERGE (:Movie {movieId: a.movieId, title: 1})", "MERGE (:Product {sku: a.sku, name: 1})"),
         (
