@@ -102,7 +102,7 @@ class CaBpr(Bpr):
     @np.errstate(over="ignore", invalid="ignore")  # `check` reports a divergence
     def _train(self, edges: sparse.csr_array, of_users: Ridge, of_movies: Ridge) -> sgd.Factors:
         rng = np.random.default_rng(self.seed)
-        factors = self.initial(*edges.shape, rng)
+        factors = self.initial(edges.shape[0], edges.shape[1], rng)
         users, movies = factors.users[:, : self.factors], factors.movies[:, : self.factors]
         mapped = [(users, of_users)] if self.user_content else []
         mapped += [(movies, of_movies), (factors.bias, of_movies)] if self.movie_content else []
