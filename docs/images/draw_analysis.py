@@ -8,7 +8,6 @@ from pathlib import Path
 
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
-from PIL import Image
 from playwright.sync_api import sync_playwright
 from sklearn.cluster import KMeans
 from sklearn.datasets import make_circles, make_moons
@@ -51,6 +50,5 @@ def draw_map(file: Path) -> None:
 
 
 if __name__ == "__main__":
-    for draw, name in ((draw_shapes, "rings-and-moons.png"), (draw_map, "map.png")):
-        draw(HERE / name)
-        Image.open(HERE / name).quantize(256).save(HERE / name, optimize=True)
+    draw_shapes(HERE / "rings-and-moons.png")
+    draw_map(HERE / "map.png")

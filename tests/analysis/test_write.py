@@ -51,6 +51,12 @@ def test_clusters_are_integers_that_the_tour_reads(loaded, cli):
     assert sizes == {row["cluster"]: row["size"] for row in summary}
 
 
+def test_results_do_not_outlive_their_data(loaded):
+    loaded.annotate(clustering(m0=1))
+    loaded.load(planted_tastes(seed=1, users=8, movies=12, per_user=3), replace=True)
+    assert stored(loaded, "cluster") == {}
+
+
 def test_a_new_run_leaves_nothing_of_the_old(loaded):
     loaded.annotate(clustering(m0=1, m1=2, m2=2))
     loaded.annotate(clustering(m0=2, m1=None))

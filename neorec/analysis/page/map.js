@@ -6,6 +6,7 @@ const canvas = byId("map");
 const pen = canvas.getContext("2d");
 
 const INK = "#1c2430";
+const FAINT = "#6f7987";
 const GREY = "#aab2bd";
 const PALETTE = [
   "#4c78a8", "#f2a516", "#d62f39", "#3d9c46", "#8e5bc4", "#17b5c4", "#ee7fbf", "#8c564b",
@@ -76,7 +77,8 @@ function draw() {
   }
   pen.globalAlpha = 1;
   const badges = highlighting() ? recommended : [];
-  drawTitles(front, badges, width);
+  const backdrop = state.group || state.matches ? [] : visible.filter((movie) => !stressed(movie));
+  drawTitles([...front, ...backdrop], badges, width);
   for (const movie of badges.toReversed()) {
     disc(movie, 9, INK, "#fff");
     write(movie.rank, movie.left, movie.top, "bold 11px", "#fff", INK);
@@ -99,7 +101,7 @@ function drawTitles(candidates, badges, width) {
     const y = movie.top - movie.radius - 7;
     if (taken.some((box) => Math.abs(box.x - x) < box.half + half + 14 && Math.abs(box.y - y) < 30)) continue;
     taken.push({ x, y, half });
-    write(text, x, y, "11px");
+    write(text, x, y, "11px", stressed(movie) ? INK : FAINT);
   }
 }
 
