@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 SAMPLE = "demo"
 VIEWER = "42"
 ROWS = 5
+REASONS = 2  # of each part of the explanation
 
 
 def demo(
@@ -58,23 +59,24 @@ def _viewer(data: "Dataset") -> str:
 def _show_viewer(graph: "Graph", user: str) -> str | None:
     """Returns the movie that it explained."""
     tastes = graph.session.read("demo-tastes", key=graph.session.user_key(user), k=ROWS)
+    offers = graph.recommend(user, ROWS)
+    movie = offers[0]["movie"] if offers else None
+    why = None if movie is None else graph.explain(user, movie)
     print()
     show(tastes, Format.table, f"What user {user} likes best")
     print()
-    answer = graph.recommend(user, ROWS)
-    show_recommendations(graph, answer, Format.table)
-    if not answer:
-        return None
-    print()
-    show_explanation(graph.explain(user, answer[0]["movie"]), Format.table, ROWS)
-    return answer[0]["movie"]
+    show_recommendations(graph, offers, Format.table)
+    if why:
+        print()
+        show_explanation(why, Format.table, REASONS)
+    return movie
 
 
 def _show_next_steps(address: "Address", user: str, movie: str | None) -> None:
     commands = [["recommend", user], ["query"]]
     if movie is not None:
         commands[1:1] = [["explain", user, movie], ["recommend", "--liked", movie]]
-    say("\nTry next:\n" + "\n".join(f"  neorec {shlex.join(words)}" for words in commands))
+    print("\nTry next:\n" + "\n".join(f"  neorec {shlex.join(words)}" for words in commands))
     if address.browser:
         print(f"\nNeo4j Browser is at {address.browser}")
         print(f"Log in as {address.username}, with the password that `neorec db env` prints.")

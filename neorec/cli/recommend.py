@@ -1,6 +1,7 @@
 """`neorec recommend`, `explain` and `similar`."""
 
 import re
+from collections import defaultdict
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -117,15 +118,30 @@ def show_explanation(answer: "Answer", format: Format, largest: int = LARGEST) -
     if format is not Format.table:
         return _show(answer, answer, format, tuple(answer[0]))
     rows: list[dict[str, Any]] = []
-    for _, alike in groupby(answer, lambda row: (row["part"], row["kind"])):
-        ranked = sorted(alike, key=lambda row: -abs(row["contribution"]))
-        shown = largest if len(ranked) > largest + 1 else len(ranked)
-        rows += sorted(ranked[:shown], key=lambda row: -row["contribution"])
-        if rest := ranked[shown:]:
-            total = sum(row["contribution"] for row in rest)
-            title = f"{len(rest):,} other movies"
-            rows.append(rest[0] | {"movie": None, "title": title, "contribution": total})
-    return _show(answer, rows, format, ("part", "kind", "movie", "title", "contribution"))
+    shares: dict[str, float] = defaultdict(float)
+    for (part, kind), group in groupby(answer, lambda row: (row["part"], row["kind"])):
+        alike = list(group)
+        rows += _shortened(alike, largest)
+        if kind != "evidence":
+            shares[part] += _total(alike)
+    _show(answer, rows, format, ("part", "kind", "movie", "title", "contribution"))
+    if len(shares) > 1:
+        print("Each part's share:", ", ".join(f"{part} {x:.4g}" for part, x in shares.items()))
+    return None
+
+
+def _shortened(rows: list[dict[str, Any]], largest: int) -> list[dict[str, Any]]:
+    if len(rows) <= largest + 1:
+        return rows
+    ranked = sorted(rows, key=lambda row: -abs(row["contribution"]))
+    shown, rest = sorted(ranked[:largest], key=lambda row: -row["contribution"]), ranked[largest:]
+    total = None if rest[0]["kind"] == "evidence" else _total(rest)
+    title = f"{len(rest):,} other movies"
+    return [*shown, rest[0] | {"movie": None, "title": title, "contribution": total}]
+
+
+def _total(rows: list[dict[str, Any]]) -> float:
+    return sum(row["contribution"] for row in rows)
 
 
 def _show(

@@ -1,0 +1,29 @@
+"""The tour in Neo4j Browser itself."""
+
+from playwright.sync_api import expect
+
+from neorec.store import statements
+from tests.chromium import run_in_browser
+
+
+def drop_style(page):
+    """Drop neorec.grass on the page, as a person would."""
+    files = page.evaluate_handle(
+        """text => {
+            const files = new DataTransfer();
+            files.items.add(new File([text], "neorec.grass"));
+            return files;
+        }""",
+        (statements.FOLDER / "neorec.grass").read_text(),
+    )
+    page.get_by_test_id("main").dispatch_event("drop", {"dataTransfer": files})
+
+
+def test_why_is_drawn_as_a_styled_graph(demo, neo4j_server, page):
+    offers = demo.recommend("42", 3)
+    result = run_in_browser(page, neo4j_server, statements.text("05-why-paths"))
+    drop_style(page)
+    expect(result.locator("g.node:has(circle[fill='#D95F02'])")).to_have_text("42")
+    named = {id for row in offers for id in (row["movie"], *row["because"])}
+    expect(result.locator("g.node:has(circle[fill='#2C6FBB'])")).to_have_count(len(named))
+    expect(result.locator("g.relationship", has_text="blend")).to_have_count(len(offers))
