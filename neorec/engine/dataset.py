@@ -193,6 +193,12 @@ class Dataset:
         ids = self.movies.index.to_series()
         return self.movie_table.get("title", ids).fillna(ids).to_numpy(object)
 
+    @cached_property
+    def years(self) -> np.ndarray:
+        """Each movie's year, or NaN."""
+        years = self.movie_table.reindex(columns=["year"])["year"]
+        return pd.to_numeric(years, errors="coerce").to_numpy(np.float64, na_value=np.nan)
+
     def movies_matching(
         self,
         genre: str | Iterable[str] = (),
@@ -204,10 +210,9 @@ class Dataset:
         if genres := [genre] if isinstance(genre, str) else list(genre):
             allowed &= self._in_genres(genres)
         if year is not None:
-            if "year" not in self.movie_table:
+            if np.isnan(years := self.years).all():
                 raise NeorecError("These movies have no years to filter by.")
             first, last = year if isinstance(year, tuple) else (year, year)
-            years = self.movie_table["year"].to_numpy(np.float64, na_value=np.nan)
             allowed &= (years >= (first or -np.inf)) & (years <= (last or np.inf))
         allowed[self.movies.positions([exclude] if isinstance(exclude, str) else exclude)] = False
         return allowed

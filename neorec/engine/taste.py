@@ -8,6 +8,7 @@ from neorec.engine.dataset import Dataset
 from neorec.engine.ratings import Ratings
 
 WITHOUT_STARS = 0.8  # a rating with no stars counts as four of five
+WITHOUT_GENRES = -0.3  # the weight of a dislike that no genre can put in context
 HALF_LIFE = 8  # ratings
 BENEFIT_OF_DOUBT = 2  # neutral ratings added to a user's record in each genre
 
@@ -15,8 +16,8 @@ BENEFIT_OF_DOUBT = 2  # neutral ratings added to a user's record in each genre
 def taste(data: Dataset) -> np.ndarray:
     """A weight per rating: its stars, as a share of the scale, unless it is a dislike.
 
-    A dislike still shows interest if the user likes more than they dislike in each of the movie's
-    genres. Otherwise it counts against movies like it.
+    A dislike still shows interest if the user's stars are mostly good in each of the movie's genres.
+    Otherwise it counts against movies like it.
     """
     return data.shared("taste", lambda: _taste(data))
 
@@ -25,7 +26,7 @@ def _taste(data: Dataset) -> np.ndarray:
     ratings = data.ratings
     weight = np.nan_to_num(ratings.stars, nan=WITHOUT_STARS)
     if (disliked := ratings.disliked).any():
-        weight[disliked] = np.minimum(np.maximum(weight[disliked], 0), _mood(data, disliked) / 2)
+        weight[disliked] = np.minimum(np.maximum(weight[disliked], 0), _mood(data, disliked))
     return weight * (data.weights > 0) if ratings.scale else data.weights * WITHOUT_STARS
 
 
@@ -35,18 +36,6 @@ def freshness(ratings: Ratings) -> np.ndarray:
         return np.zeros(len(ratings))
     age = _ages(ratings.offsets, np.nan_to_num(ratings.timestamp, nan=-np.inf))
     return np.where(np.isnan(ratings.timestamp), 0, 0.5 ** (age / HALF_LIFE))
-
-
-def approved(data: Dataset) -> Dataset:
-    """`data` without the ratings that do not speak for a movie, unless that leaves nothing."""
-    keep = (taste(data) > 0) | (data.weights == 0)
-    return data if keep.all() or not data.weights[keep].any() else data.where(keep)
-
-
-def fame(data: Dataset) -> np.ndarray:
-    """The logarithm of how many users liked each movie."""
-    fans = data.ratings.movie[data.ratings.liked & (data.weights > 0)]
-    return np.log1p(np.bincount(fans, minlength=len(data.movies)))
 
 
 def history(data: Dataset, recency: float) -> np.ndarray:
@@ -70,12 +59,13 @@ def _unit_length(ratings: Ratings, weight: np.ndarray) -> np.ndarray:
 
 
 def _mood(data: Dataset, disliked: np.ndarray) -> np.ndarray:
-    """For each dislike, from -1 to 1, the user's net liking of its least liked genre."""
-    ratings, mood = data.ratings, np.zeros(disliked.sum())
-    if "genre" not in data.links or not len(mood):
+    """For each dislike, from -1 to 1, how the user feels about its least liked genre."""
+    ratings, mood = data.ratings, np.full(disliked.sum(), WITHOUT_GENRES)
+    if "genre" not in data.links:
         return mood
     genres, size = data.links["genre"].matrix, len(data.movies)
-    net = ratings.matrix(ratings.liked * 1.0 - disliked, size) @ genres
+    stars = np.nan_to_num(ratings.stars, nan=WITHOUT_STARS)
+    net = ratings.matrix(np.interp(stars, [0.2, 1], [-1, 1]), size) @ genres
     count = ratings.matrix(np.ones(len(ratings)), size) @ genres
     count.data = 1 / (count.data + BENEFIT_OF_DOUBT)
     own = genres[ratings.movie[disliked]]

@@ -1,7 +1,7 @@
-"""The default: EASE, a three-step random walk, BPR and popularity, in a weighted sum.
+"""The default: a weighted sum of EASE, a three-step random walk, BPR, a profile and popularity.
 
-EASE and the walk read a history weighted by taste and freshness, and BPR learns only from ratings
-that speak for a movie. `blend_search` learns the parameters and the weights.
+EASE and the walk read a history weighted by taste and freshness. `blend_parts` holds the rest,
+and `blend_search` learns the parameters and the weights.
 
 Memory: that of its parts. EASE is left out where it does not fit.
 """
@@ -13,8 +13,9 @@ from typing import Any
 import numpy as np
 
 from neorec import methods, progress
-from neorec.engine import dense, reasons, taste
+from neorec.engine import dense, parallel, reasons, taste
 from neorec.engine.dataset import Dataset
+from neorec.methods.blend_parts import Profile, by_taste, products, without_aversions
 from neorec.methods.blend_search import Recipe, learn
 from neorec.methods.bpr import Bpr
 from neorec.methods.factors import FactorModel
@@ -36,7 +37,7 @@ class Blend(Method):
         most=1,
         search=(0.0, 1.0),
     )
-    factors: int = parameter(128, "Length of BPR's vectors.", least=1, most=2048, search=(32, 256))
+    factors: int = parameter(64, "Length of BPR's vectors.", least=1, most=2048, search=(32, 256))
     seed: int = parameter(0, "Seed of the validation split and of BPR.", most=2**63 - 1)
 
     def fit(self, data: Dataset) -> "BlendModel":
@@ -47,17 +48,18 @@ class Blend(Method):
         with progress.task("Tuning blend on a validation split"):
             recipe = learn(data, bpr, with_ease, self.future, self.seed)
         linear: dict[str, Any] = {part.name: methods.fit(part, data) for part in recipe.linear}
-        factors: Any = methods.fit(bpr, taste.approved(data))
-        return BlendModel(self, data, recipe, linear, factors)
+        factors: Any = methods.fit(bpr, data)
+        return BlendModel(self, data, recipe, linear, by_taste(factors), Profile.of(data))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class BlendModel(Model):
-    """The linear parts split exactly into a user's movies. BPR and popularity add one share each."""
+    """The linear parts split exactly into a user's movies. The others add one share each."""
 
     recipe: Recipe
     linear: dict[str, LinearModel]
     factors: FactorModel
+    profile: Profile
 
     exact = True
     users_per_block = 1024
@@ -68,9 +70,8 @@ class BlendModel(Model):
         return {"weights": self.recipe.weights, "recency": self.recipe.recency, **parts}
 
     def scores(self, users: np.ndarray) -> np.ndarray:
-        scores = self.factors.scores(users)
-        scores *= np.float32(self.recipe.weights["bpr"])
-        scores += self._popularity
+        user_side, movie_side = self._sides
+        scores = user_side[users] @ movie_side
         for name, part in self._weighted.items():
             sums = part.sums(users)
             sums *= self.recipe.weights[name]
@@ -98,18 +99,17 @@ class BlendModel(Model):
         return reasons.gather(self.data.ratings, history, affinity, users, movies)
 
     def shares(self, users: np.ndarray, movies: np.ndarray) -> dict[str, np.ndarray]:
-        sums = {
+        totals = {
             name: reasons.totals(self.data.ratings, part.contributions, users, movies)
             for name, part in self._weighted.items()
         }
-        sums["bpr"] = (
-            np.einsum(
-                "ij,ij->i", self.factors.user_factors[users], self.factors.movie_factors[movies]
+        for name, (left, right) in self._products.items():
+            pairs = (
+                np.einsum("ij,ij->i", left[users[at]], right[movies[at]])
+                for at in parallel.spans(len(users), 1 << 14)
             )
-            + self.factors.bias[movies]
-        )
-        shares = {name: self.recipe.weights[name] * total for name, total in sums.items()}
-        return shares | {"popular": self._popularity[movies].astype(np.float64)}
+            totals[name] = np.concatenate([np.empty(0), *pairs])
+        return {name: self.recipe.weights[name] * total for name, total in totals.items()}
 
     def account(self, user: np.ndarray, movie: np.ndarray, score: float) -> list[Entry]:
         """Part by part. In a linear part, the user's dislikes are summed up in one last entry."""
@@ -134,7 +134,7 @@ class BlendModel(Model):
     def fold_in(self, newcomers: Dataset) -> "BlendModel":
         data = self.data.adopt(newcomers)
         linear = {name: replace(part, data=data) for name, part in self.linear.items()}
-        factors = self.factors.fold_in(data.where(taste.taste(data) > 0))
+        factors = self.factors.fold_in(without_aversions(data))
         return replace(self, data=data, linear=linear, factors=factors)
 
     @cached_property
@@ -143,6 +143,12 @@ class BlendModel(Model):
         return {name: replace(part, emphasis=emphasis) for name, part in self.linear.items()}
 
     @cached_property
-    def _popularity(self) -> np.ndarray:
-        fame = taste.fame(self.data.trained_on)
-        return (self.recipe.weights["popular"] * fame).astype(np.float32)
+    def _products(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+        return products(self.data, self.factors, self.profile)
+
+    @cached_property
+    def _sides(self) -> tuple[np.ndarray, np.ndarray]:
+        """All of `_products`, weighted, as one product."""
+        weights, parts = self.recipe.weights, self._products.items()
+        users = np.hstack([weights[name] * left for name, (left, _) in parts], dtype=np.float32)
+        return users, np.vstack([right.T for _, (_, right) in parts], dtype=np.float32)

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from neorec import methods
 from neorec.engine import holdout, parallel, ranking, taste
 from neorec.engine.dataset import Dataset
+from neorec.methods.blend_parts import Profile, by_taste, products
 from neorec.methods.bpr import Bpr
 from neorec.methods.ease import Ease
 from neorec.methods.linear import LinearModel
@@ -21,15 +21,28 @@ USERS = 3000
 SMALLER_SIDE = 4000  # a larger graph is tuned on this many of its most rated movies
 CANDIDATES = 60  # per user and part
 DEPTH = 30  # of the lists whose discounted gain is maximised
-WORTHWHILE = 1.002  # a smaller gain than this is taken for noise
 
 # Each ladder is climbed from its middle for as long as the lists get better.
 EASE_LADDER = [Ease(regularization=value) for value in (8.0, 40.0, 200.0, 800.0, 3200.0)]
 WALK_LADDER = [Rp3Beta(beta=value) for value in (0.0, 0.15, 0.35, 0.55, 0.75)]
 
 # A weight's start and least value, in units of its part's spread among a user's candidates.
-START = {"ease": 1.0, "rp3beta": 0.25, "bpr": 0.75, "popular": 0.0, "recency": 0.0}
-LEAST = {"ease": 0.0, "rp3beta": 0.05, "bpr": 0.2, "popular": -np.inf, "recency": 0.0}
+START = {
+    "ease": 1.0,
+    "rp3beta": 0.125,
+    "bpr": 0.75,
+    "profile": 0.125,
+    "popular": 0.0,
+    "recency": 0.25,
+}
+LEAST = {
+    "ease": 0.0,
+    "rp3beta": 0.05,
+    "bpr": 0.2,
+    "profile": 0.05,
+    "popular": -np.inf,
+    "recency": 0.0,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +57,7 @@ def learn(data: Dataset, bpr: Bpr, with_ease: bool, future: float, seed: int) ->
     split = _Validation.of(data, future, seed)
     ladders = [EASE_LADDER, WALK_LADDER] if with_ease else [WALK_LADDER]
     linear = [_climb(ladder, split) for ladder in ladders]
-    factors = methods.fit(bpr, taste.approved(split.train))
+    factors = by_taste(bpr.fit(split.train))
     lists = [split.top(part, CANDIDATES) for part in (*linear, factors)]
     candidates, gains = split.candidates(lists)
 
@@ -53,10 +66,10 @@ def learn(data: Dataset, bpr: Bpr, with_ease: bool, future: float, seed: int) ->
     for part in linear if data.ratings.timestamp is not None else ():
         fresh = replace(part, emphasis=taste.recent_history(split.train))
         recent[part.method.name] = split.at(fresh.sums, fresh, candidates)
-    lasting["bpr"] = split.at(factors.scores, factors, candidates)
-    lasting["popular"] = taste.fame(split.train)[candidates]
+    for name, (left, right) in products(split.train, factors, Profile.of(split.train)).items():
+        lasting[name] = np.einsum("uf,ucf->uc", left[split.users], right[candidates])
     weights = _search(lasting, recent, gains)
-    recency = weights.pop("recency")
+    recency = weights.pop("recency") if recent else 0
     return Recipe([part.method for part in linear], weights, recency)
 
 
@@ -120,7 +133,7 @@ def _climb(ladder: Sequence[Method], split: _Validation) -> LinearModel:
     """The best of `ladder`, fitted, and reading histories by taste."""
     emphasis = taste.history(split.train, recency=0)
 
-    def attempt(rung: int) -> tuple[float, LinearModel]:
+    def attempt(rung: int) -> tuple[np.ndarray, LinearModel]:
         model = replace(ladder[rung].fit(split.train), emphasis=emphasis)  # type: ignore[call-arg]
         return _discounted(split.gains_at(split.top(model, DEPTH))), model  # type: ignore[return-value]
 
@@ -128,7 +141,7 @@ def _climb(ladder: Sequence[Method], split: _Validation) -> LinearModel:
     start = best = attempt(middle)
     for rungs in range(middle + 1, len(ladder)), range(middle - 1, -1, -1):
         for rung in rungs if best is start else ():
-            if (tried := attempt(rung))[0] <= WORTHWHILE * best[0]:
+            if not _better((tried := attempt(rung))[0], best[0]):
                 break
             best = tried
     return best[1]
@@ -139,16 +152,16 @@ def _search(
 ) -> dict[str, float]:
     """Coordinate ascent on the weights, from each part's scores of the candidates."""
     unit = {name: 1 / (scores.std(axis=1).mean() or 1) for name, scores in lasting.items()}
-    unit["recency"] = 1
+    unit |= {"recency": 1} if recent else {}
     barred = np.where(np.isnan(gains), -np.inf, 0)
 
-    def quality(weights: dict[str, float]) -> float:
+    def quality(weights: dict[str, float]) -> np.ndarray:
         total = barred.copy()
         for name, scores in lasting.items():
             fresh = weights["recency"] * recent[name] if name in recent else 0
             total += weights[name] * unit[name] * (scores + fresh)
         top = ranking.best(total, DEPTH)
-        return gains[top.owner, top.movie] @ (1 / np.log2(top.rank + 1))
+        return np.bincount(top.owner, gains[top.owner, top.movie] / np.log2(top.rank + 1), len(top))
 
     weights = {name: START[name] for name in unit}
     best = quality(weights)
@@ -156,11 +169,17 @@ def _search(
         for name in unit:
             for change in step, -step:
                 while (value := max(weights[name] + change, LEAST[name])) != weights[name]:
-                    if (tried := quality(weights | {name: value})) <= WORTHWHILE * best:
+                    if not _better(tried := quality(weights | {name: value}), best):
                         break
                     weights[name], best = value, tried
     return {name: float(weights[name] * unit[name]) for name in unit}
 
 
-def _discounted(gains: np.ndarray) -> float:
-    return gains.sum(axis=0) @ (1 / np.log2(np.arange(gains.shape[1]) + 2))
+def _discounted(gains: np.ndarray) -> np.ndarray:
+    return gains @ (1 / np.log2(np.arange(gains.shape[1]) + 2))
+
+
+def _better(tried: np.ndarray, best: np.ndarray) -> bool:
+    """Whether users gain by more than a standard error. Little data leaves the start as it is."""
+    gain = tried - best
+    return bool(gain.mean() > gain.std() / np.sqrt(len(gain)))

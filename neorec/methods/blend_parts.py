@@ -1,0 +1,79 @@
+"""The parts of blend that are a short vector per user times a short vector per movie."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from neorec.engine import taste
+from neorec.engine.dataset import Dataset
+from neorec.methods.factors import FactorModel
+
+AVERSION = -0.15  # BPR would take a rating with less taste than this for a liking
+GENRES = 64  # the commonest
+ERAS = 10
+PRIOR = 2  # ratings added to both a user's count and the expected one
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """How much more than others a user watches a movie's genres and era, as a log ratio."""
+
+    traits: np.ndarray  # movies x (genres, then eras)
+    usual: np.ndarray  # each trait's share of everybody's ratings
+    fame: np.ndarray  # the logarithm of how many users liked each movie
+
+    @classmethod
+    def of(cls, data: Dataset) -> "Profile":
+        traits = np.hstack([_genres(data), _eras(data)], dtype=np.float32)
+        fans = data.ratings.movie[data.ratings.liked & (data.weights > 0)]
+        fame = np.log1p(np.bincount(fans, minlength=len(data.movies)))
+        return cls(traits, data.popularity @ traits / data.edges.nnz, fame)
+
+    def leanings(self, data: Dataset) -> np.ndarray:
+        watched = data.ratings.matrix((taste.taste(data) > 0).astype(np.float32), len(data.movies))
+        expected = np.outer(watched.sum(axis=1), self.usual)
+        return np.log((watched @ self.traits + PRIOR) / (expected + PRIOR), dtype=np.float32)
+
+
+def products(
+    data: Dataset, factors: FactorModel, profile: Profile
+) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    """Each part's user vectors and movie vectors."""
+    ones = np.ones((len(data.users), 1), np.float32)
+    with_bias = np.column_stack([factors.movie_factors, factors.bias])
+    return {
+        "bpr": (np.hstack([factors.user_factors, ones]), with_bias),
+        "profile": (profile.leanings(data), profile.traits),
+        "popular": (ones, profile.fame[:, None]),
+    }
+
+
+def without_aversions(data: Dataset) -> Dataset:
+    return data.where(taste.taste(data) > AVERSION)
+
+
+def by_taste(factors: FactorModel) -> FactorModel:
+    """BPR learns movies from everything watched. Users with aversions are fitted again without."""
+    data, kept = factors.data, taste.taste(factors.data) > AVERSION
+    if kept.all():
+        return factors
+    averse = np.bincount(data.ratings.user[~kept], minlength=len(data.users)) > 0
+    again = factors.fold_in(data.where(kept & averse[data.ratings.user])).user_factors
+    return replace(factors, user_factors=np.where(averse[:, None], again, factors.user_factors))
+
+
+def _genres(data: Dataset) -> np.ndarray:
+    if "genre" not in data.walk_links:
+        return np.zeros((len(data.movies), 0))
+    genres = data.links["genre"].matrix
+    commonest = genres[:, np.argsort(-genres.sum(axis=0), kind="stable")[:GENRES]].toarray()
+    return commonest / np.maximum(commonest.sum(axis=1, keepdims=True), 1)
+
+
+def _eras(data: Dataset) -> np.ndarray:
+    """Runs of years that hold about as many movies each."""
+    years = data.years
+    if np.isnan(years).all():
+        return np.zeros((len(years), 0))
+    era = np.nanquantile(years, np.arange(1, ERAS) / ERAS).searchsorted(years)
+    return np.eye(ERAS)[era] * ~np.isnan(years)[:, None]
