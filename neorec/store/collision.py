@@ -14,6 +14,7 @@ from neorec.store.nodes import Nodes
 from neorec.store.session import Key, Session, Transaction
 
 SAMPLE = 50_000  # ratings
+CATALOGUE = 100  # movies, of which fewer than one in so many are known
 FEWEST = 10  # contradictions that make a pattern, and not a correction
 
 
@@ -24,6 +25,7 @@ def refuse(session: Session, users: Nodes, movies: Nodes, ratings: Ratings) -> N
         return (
             _of_nodes(tx, movies, [tx.mapping.title])
             or _of_nodes(tx, users, list(users.table.columns))
+            or _of_catalogues(tx, users, movies)
             or _of_ratings(tx, ratings, users.keys, movies.keys)
         )
 
@@ -56,6 +58,22 @@ def _of_nodes(tx: Transaction, nodes: Nodes, names: list[str]) -> str | None:
 def _contradict(was: object, now: object) -> bool:
     """Whether two values differ by more than spelling."""
     return was != now and titles.key(str(was)) != titles.key(str(now))
+
+
+def _of_catalogues(tx: Transaction, users: Nodes, movies: Nodes) -> str | None:
+    """The same people do not come back with a whole catalogue of other movies."""
+    if len(movies.keys) < CATALOGUE or not tx.run("graph-size")[0]["ratings"]:
+        return None
+    known_users, known_movies = (
+        sum(old is not None for part in nodes.batches() for old in part.stored(tx))
+        for nodes in (users, movies)
+    )
+    if known_users < FEWEST or known_movies >= len(movies.keys) / CATALOGUE:
+        return None
+    return (
+        f"it has {known_users:,} of these user ids, but {known_movies:,} of these "
+        f"{len(movies.keys):,} movies"
+    )
 
 
 def _of_ratings(

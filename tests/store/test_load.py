@@ -131,7 +131,13 @@ def other_people():
     return dataset([(1, 1)], users={"user": range(30), "occupation": "another"})
 
 
-@pytest.mark.parametrize("other", [other_titles(), other_people(), random_graph(1, 160, 80)])
+def other_catalogue():
+    return dataset([(user, f"tt{user}") for user in range(100)])
+
+
+@pytest.mark.parametrize(
+    "other", [other_titles(), other_people(), other_catalogue(), random_graph(1, 160, 80)]
+)
 def test_another_data_set_under_the_same_ids_is_refused_before_any_write(graph, other):
     graph.load(planted_tastes())
     before = snapshot(graph)
