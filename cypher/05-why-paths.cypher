@@ -1,12 +1,12 @@
 // Why, as a picture. The user, the movie, the rated movies behind it and the genres they share.
-// With movieId null, the user's three top picks. `reasons` says whether they are exact.
+// With movieId null, the user's top pick. `reasons` says whether the reasons are exact.
 WITH '42' AS userId, null AS movieId, 'blend' AS method
 MATCH (user:User {userId: userId})
 WITH user, movieId, method, [(user)-[:RATED]->(rated) | rated] AS seen
 MATCH offer = (user)-[s:SCORE {method: method}]->(movie:Movie)
 WHERE s.run STARTS WITH 'neorec-'
   AND (movie.movieId = movieId OR (movieId IS NULL AND NOT movie IN seen))
-WITH user, offer, movie, s ORDER BY s.rank LIMIT 3
+WITH user, offer, movie, s ORDER BY s.rank LIMIT 1
 MATCH (run:ScoreRun {run: s.run, method: s.method})
 OPTIONAL MATCH history = (user)-[:RATED]->(reason:Movie) WHERE reason.movieId IN s.because
 RETURN offer, history,

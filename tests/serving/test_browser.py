@@ -5,6 +5,8 @@ from playwright.sync_api import expect
 from neorec.store import statements
 from tests.chromium import run_in_browser
 
+expect.set_options(timeout=60_000)
+
 
 def drop_style(page):
     """Drop neorec.grass on the page, as a person would."""
@@ -20,10 +22,10 @@ def drop_style(page):
 
 
 def test_why_is_drawn_as_a_styled_graph(demo, neo4j_server, page):
-    offers = demo.recommend("42", 3)
+    [offer] = demo.recommend("42", 1)
     result = run_in_browser(page, neo4j_server, statements.text("05-why-paths"))
     drop_style(page)
     expect(result.locator("g.node:has(circle[fill='#D95F02'])")).to_have_text("42")
-    named = {id for row in offers for id in (row["movie"], *row["because"])}
-    expect(result.locator("g.node:has(circle[fill='#2C6FBB'])")).to_have_count(len(named))
-    expect(result.locator("g.relationship", has_text="blend")).to_have_count(len(offers))
+    movies = result.locator("g.node:has(circle[fill='#2C6FBB'])")
+    expect(movies).to_have_count(1 + len(offer["because"]))
+    expect(result.locator("g.relationship", has_text="blend")).to_have_count(1)

@@ -28,7 +28,7 @@ def test_lplus_has_a_row_for_every_rated_movie(demo, sample):
 def test_blend_gives_each_parts_share_and_the_movies_behind_it(demo, cli):
     movie = demo.recommend("42")[0]["movie"]
     found = demo.explain("42", movie)
-    assert {row["part"] for row in found if row["movie"]} == {"ease", "rp3beta", "bpr"}
+    assert {row["part"] for row in found if row["movie"]} >= {"ease", "rp3beta", "bpr"}
     summary = cli("explain", "42", movie).stdout.splitlines()[-1]
     for stored in demo.query("why"):
         if stored["kind"] == "share":

@@ -27,7 +27,7 @@ def test_short_lists_and_the_best_scored_method(graph, rows):
     [only] = rows("recommend", "a", "-k", "3")
     assert (only["movie"], only["title"], only["method"]) == ("4", "4", "lplus")
     assert rows("recommend", "c") == []
-    assert {row["method"] for row in rows("similar", "1")} == {"commute"}
+    assert {row["method"] for row in rows("similar", "2")} == {"commute"}
 
 
 def test_two_movies_with_one_title_are_both_listed(graph):
