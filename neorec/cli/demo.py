@@ -1,6 +1,8 @@
 """`neorec demo`: the whole job on a sample, ending in explained recommendations."""
 
 import shlex
+import shutil
+import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -76,7 +78,9 @@ def _show_next_steps(address: "Address", user: str, movie: str | None) -> None:
     commands = [["recommend", user], ["query"]]
     if movie is not None:
         commands[1:1] = [["explain", user, movie], ["recommend", "--liked", movie]]
-    print("\nTry next:\n" + "\n".join(f"  neorec {shlex.join(words)}" for words in commands))
+    # Under `make demo` the command is in a virtual environment that is not on PATH.
+    program = ["neorec"] if shutil.which("neorec") else [sys.executable, "-m", "neorec"]
+    print("\nTry next:", *(shlex.join(program + words) for words in commands), sep="\n  ")
     if address.browser:
         print(f"\nNeo4j Browser is at {address.browser}")
         print(f"Log in as {address.username}, with the password that `neorec db env` prints.")

@@ -27,7 +27,6 @@ def test_short_lists_and_the_best_scored_method(graph, rows):
     [only] = rows("recommend", "a", "-k", "3")
     assert (only["movie"], only["title"], only["method"]) == ("4", "4", "lplus")
     assert rows("recommend", "c") == []
-    assert {row["method"] for row in rows("similar", "2")} == {"commute"}
 
 
 def test_two_movies_with_one_title_are_both_listed(graph):
@@ -76,14 +75,14 @@ def test_a_shop_with_integer_keys_and_its_own_names(graph, rows):
         "CREATE (c)-[:BOUGHT]->(item), (c)-[:BOUGHT]->(item)"
     )
     with neorec.connect(mapping=names) as shop:
-        shop.score(["lplus", "commute"])
+        shop.score(["commute", "lplus"])
         assert all(shop.query(name) for name in statements.names())
     found = rows("recommend", "42", "--genre", "drama", "--exclude", "Item 1", *maps)
     assert sorted(row["movie"] for row in found) == ["2", "3", "4", "5"]
     assert set(found[0]["because"]) <= {"6", "7", "8"}
     assert {row["title"] for row in rows("explain", "42", "1", *maps)} >= {"Item 6", "Item 7"}
     assert len(rows("recommend", "--liked", "1", *maps)) == 7
-    assert rows("similar", "1", *maps)
+    assert {row["method"] for row in rows("similar", "1", *maps)} == {"commute"}  # wrote SIMILAR
 
 
 def test_a_method_that_cannot_take_new_ratings_still_leaves_them_out(graph, cli):
