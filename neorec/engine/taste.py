@@ -8,7 +8,7 @@ from neorec.engine.dataset import Dataset
 from neorec.engine.ratings import Ratings
 
 WITHOUT_STARS = 0.8  # a rating with no stars counts as four of five
-WITHOUT_GENRES = -0.3  # the weight of a dislike that no genre can put in context
+WITHOUT_GENRES = -0.3  # the mood behind a dislike that no genre can put in context
 HALF_LIFE = 8  # ratings
 BENEFIT_OF_DOUBT = 2  # neutral ratings added to a user's record in each genre
 
@@ -26,7 +26,9 @@ def _taste(data: Dataset) -> np.ndarray:
     ratings = data.ratings
     weight = np.nan_to_num(ratings.stars, nan=WITHOUT_STARS)
     if (disliked := ratings.disliked).any():
-        weight[disliked] = np.minimum(np.maximum(weight[disliked], 0), _mood(data, disliked))
+        stars = weight[disliked]
+        leniency = np.interp(stars, [0.2, 0.4], [0, 0.3])  # none for one star, most for two
+        weight[disliked] = np.minimum(np.maximum(stars, 0), _mood(data, disliked) + leniency)
     return weight * (data.weights > 0) if ratings.scale else data.weights * WITHOUT_STARS
 
 

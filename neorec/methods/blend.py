@@ -1,4 +1,4 @@
-"""The default: a weighted sum of EASE, a three-step random walk, BPR, a profile and popularity.
+"""The default: a weighted sum of EASE, a random walk, BPR, CA-BPR, a profile and popularity.
 
 EASE and the walk read a history weighted by taste and freshness. `blend_parts` holds the rest,
 and `blend_search` learns the parameters and the weights.
@@ -18,10 +18,13 @@ from neorec.engine.dataset import Dataset
 from neorec.methods.blend_parts import Profile, by_taste, products, without_aversions
 from neorec.methods.blend_search import Recipe, learn
 from neorec.methods.bpr import Bpr
+from neorec.methods.ca_bpr import CaBpr
 from neorec.methods.factors import FactorModel
 from neorec.methods.linear import LinearModel
 from neorec.methods.method import Method, parameter
 from neorec.methods.model import Entry, Model, ranked
+
+MOST_FOR_CA_BPR = 2_000_000  # ratings; past this its gain is not worth its time
 
 
 @dataclass(frozen=True)
@@ -44,12 +47,14 @@ class Blend(Method):
         with_ease = dense.has_room(min(data.edges.shape), np.float32)
         if not with_ease:
             progress.log.info("blend goes without EASE, whose matrix does not fit in memory.")
-        bpr = Bpr(factors=self.factors, seed=self.seed)
+        kinds = [Bpr, CaBpr] if data.edges.nnz <= MOST_FOR_CA_BPR else [Bpr]
+        factorisations = [kind(factors=self.factors, seed=self.seed) for kind in kinds]
         with progress.task("Tuning blend on a validation split"):
-            recipe = learn(data, bpr, with_ease, self.future, self.seed)
+            recipe = learn(data, factorisations, with_ease, self.future, self.seed)
         linear: dict[str, Any] = {part.name: methods.fit(part, data) for part in recipe.linear}
-        factors: Any = methods.fit(bpr, data)
-        return BlendModel(self, data, recipe, linear, by_taste(factors), Profile.of(data))
+        fitted: list[Any] = [methods.fit(method, data) for method in factorisations]
+        factors = {model.method.name: by_taste(model) for model in fitted}
+        return BlendModel(self, data, recipe, linear, factors, Profile.of(data))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,7 +63,7 @@ class BlendModel(Model):
 
     recipe: Recipe
     linear: dict[str, LinearModel]
-    factors: FactorModel
+    factors: dict[str, FactorModel]
     profile: Profile
 
     exact = True
@@ -82,7 +87,7 @@ class BlendModel(Model):
         """Movies that the walk reaches easily, as far as BPR also finds them alike."""
         reach = self.linear["rp3beta"].likeness(movies)
         reach /= np.maximum(reach.max(axis=1, keepdims=True), 1e-300)
-        return np.sqrt(reach) * (1 + self.factors.likeness(movies)) / 2
+        return np.sqrt(reach) * (1 + self.factors["bpr"].likeness(movies)) / 2
 
     @cached_property
     def citable(self) -> np.ndarray:
@@ -126,15 +131,16 @@ class BlendModel(Model):
                     entries.append((name, "dislikes", None, amounts[~cited].sum()))
             else:
                 entries.append((name, "share", None, share[0]))
-            if name == "bpr":
-                likeness = self.factors.affinity(movie)[0, ratings.movie[own][cited]]
+            if name in self.factors:
+                likeness = self.factors[name].affinity(movie)[0, ratings.movie[own][cited]]
                 entries += ranked(name, "evidence", ratings.movie[own][cited], likeness)
         return entries
 
     def fold_in(self, newcomers: Dataset) -> "BlendModel":
         data = self.data.adopt(newcomers)
         linear = {name: replace(part, data=data) for name, part in self.linear.items()}
-        factors = self.factors.fold_in(without_aversions(data))
+        welcome = without_aversions(data)
+        factors = {name: part.fold_in(welcome) for name, part in self.factors.items()}
         return replace(self, data=data, linear=linear, factors=factors)
 
     @cached_property
@@ -144,7 +150,7 @@ class BlendModel(Model):
 
     @cached_property
     def _products(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
-        return products(self.data, self.factors, self.profile)
+        return products(self.data, self.factors.values(), self.profile)
 
     @cached_property
     def _sides(self) -> tuple[np.ndarray, np.ndarray]:

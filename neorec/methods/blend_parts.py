@@ -1,5 +1,6 @@
 """The parts of blend that are a short vector per user times a short vector per movie."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -36,13 +37,18 @@ class Profile:
 
 
 def products(
-    data: Dataset, factors: FactorModel, profile: Profile
+    data: Dataset, factors: Iterable[FactorModel], profile: Profile
 ) -> dict[str, tuple[np.ndarray, np.ndarray]]:
     """Each part's user vectors and movie vectors."""
     ones = np.ones((len(data.users), 1), np.float32)
-    with_bias = np.column_stack([factors.movie_factors, factors.bias])
-    return {
-        "bpr": (np.hstack([factors.user_factors, ones]), with_bias),
+    learned = {
+        model.method.name: (
+            np.hstack([model.user_factors, ones]),
+            np.column_stack([model.movie_factors, model.bias]),
+        )
+        for model in factors
+    }
+    return learned | {
         "profile": (profile.leanings(data), profile.traits),
         "popular": (ones, profile.fame[:, None]),
     }

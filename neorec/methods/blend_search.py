@@ -26,22 +26,15 @@ DEPTH = 30  # of the lists whose discounted gain is maximised
 EASE_LADDER = [Ease(regularization=value) for value in (8.0, 40.0, 200.0, 800.0, 3200.0)]
 WALK_LADDER = [Rp3Beta(beta=value) for value in (0.0, 0.15, 0.35, 0.55, 0.75)]
 
-# A weight's start and least value, in units of its part's spread among a user's candidates.
-START = {
-    "ease": 1.0,
-    "rp3beta": 0.125,
-    "bpr": 0.75,
-    "profile": 0.125,
-    "popular": 0.0,
-    "recency": 0.25,
-}
-LEAST = {
-    "ease": 0.0,
-    "rp3beta": 0.05,
-    "bpr": 0.2,
-    "profile": 0.05,
-    "popular": -np.inf,
-    "recency": 0.0,
+# Each weight's start and least value, in units of its part's spread among a user's candidates.
+WEIGHTS = {
+    "ease": (1.0, 0.0),
+    "rp3beta": (0.125, 0.05),
+    "bpr": (0.625, 0.25),
+    "ca-bpr": (0.625, 0.0),
+    "profile": (0.375, 0.1),
+    "popular": (0.0, -np.inf),
+    "recency": (0.25, 0.0),
 }
 
 
@@ -52,13 +45,15 @@ class Recipe:
     recency: float
 
 
-def learn(data: Dataset, bpr: Bpr, with_ease: bool, future: float, seed: int) -> Recipe:
+def learn(
+    data: Dataset, factorisations: Sequence[Bpr], with_ease: bool, future: float, seed: int
+) -> Recipe:
     """Tune each linear part alone, then the weights of the sum."""
     split = _Validation.of(data, future, seed)
     ladders = [EASE_LADDER, WALK_LADDER] if with_ease else [WALK_LADDER]
     linear = [_climb(ladder, split) for ladder in ladders]
-    factors = by_taste(bpr.fit(split.train))
-    lists = [split.top(part, CANDIDATES) for part in (*linear, factors)]
+    factors = [by_taste(method.fit(split.train)) for method in factorisations]
+    lists = [split.top(part, CANDIDATES) for part in (*linear, factors[-1])]
     candidates, gains = split.candidates(lists)
 
     lasting = {part.method.name: split.at(part.sums, part, candidates) for part in linear}
@@ -152,6 +147,7 @@ def _search(
 ) -> dict[str, float]:
     """Coordinate ascent on the weights, from each part's scores of the candidates."""
     unit = {name: 1 / (scores.std(axis=1).mean() or 1) for name, scores in lasting.items()}
+    unit |= dict.fromkeys(("profile", "popular"), unit["bpr"] / 2)  # log odds, as BPR's scores are
     unit |= {"recency": 1} if recent else {}
     barred = np.where(np.isnan(gains), -np.inf, 0)
 
@@ -163,12 +159,12 @@ def _search(
         top = ranking.best(total, DEPTH)
         return np.bincount(top.owner, gains[top.owner, top.movie] / np.log2(top.rank + 1), len(top))
 
-    weights = {name: START[name] for name in unit}
+    weights = {name: WEIGHTS[name][0] for name in unit}
     best = quality(weights)
     for step in 0.5, 0.25, 0.125:
         for name in unit:
             for change in step, -step:
-                while (value := max(weights[name] + change, LEAST[name])) != weights[name]:
+                while (value := max(weights[name] + change, WEIGHTS[name][1])) != weights[name]:
                     if not _better(tried := quality(weights | {name: value}), best):
                         break
                     weights[name], best = value, tried

@@ -63,7 +63,7 @@ def test_the_parts_shares_sum_to_the_score():
     model, users = neorec.fit("blend", planted_tastes()), np.arange(20)
     top = model.top(users, 5)
     shares = model.shares(users[top.owner], top.movie)
-    assert list(shares) == ["ease", "rp3beta", "bpr", "profile", "popular"]
+    assert list(shares) == ["ease", "rp3beta", "bpr", "ca-bpr", "profile", "popular"]
     assert sum(shares.values()) == pytest.approx(top.value, rel=1e-4)
 
 
