@@ -6,7 +6,7 @@ from pathlib import Path
 import platformdirs
 import psutil
 
-from neorec.errors import NeorecError
+from neorec.errors import TooLarge
 
 CGROUP = Path("/sys/fs/cgroup")
 
@@ -41,7 +41,7 @@ def fits(size: float) -> bool:
 def require_memory(size: float, job: str, remedy: str) -> None:
     """Refuse `job` before it allocates `size` bytes that are not there."""
     if not fits(size):
-        raise NeorecError(
+        raise TooLarge(
             f"{job} needs {gigabytes(size)} of memory, and {gigabytes(available_memory())} "
             f"is free. {remedy}"
         )

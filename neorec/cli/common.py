@@ -82,14 +82,16 @@ def _print_table(
     from rich.table import Table
     from rich.text import Text
 
-    heading = Text(_printable(title), style="bold") if title else None
-    table = Table(title=heading, title_justify="left", box=box.SIMPLE_HEAD, show_edge=False)
+    console = Console(width=None if sys.stdout.isatty() else 200)
+    if title:
+        console.print(Text(_printable(title), style="bold"))
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
     for name in columns:
         numeric = any(isinstance(record[name], int | float) for record in records)
         table.add_column(Text(name), justify="right" if numeric else "left", overflow="fold")
     for record in records:
         table.add_row(*(Text(_printable(_table_cell(value))) for value in record.values()))
-    Console(width=None if sys.stdout.isatty() else 200).print(table)
+    console.print(table)
 
 
 def _finite(value: Any) -> Any:

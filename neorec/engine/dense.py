@@ -9,7 +9,7 @@ from neorec import machine
 from neorec.engine import parallel
 from neorec.engine.parallel import kernel
 from neorec.engine.products import Rows, rows_of
-from neorec.errors import NeorecError
+from neorec.errors import NeorecError, TooLarge
 
 TILE = 64
 LARGEST_SIDE = 46_000  # past this, LAPACK's 32-bit offsets end
@@ -29,7 +29,7 @@ def require_room(side: int, dtype: Any, method: str) -> None:
     job = f"{method}'s {side:,} x {side:,} matrix"
     machine.require_memory(side**2 * np.dtype(dtype).itemsize, job, FRUGAL_METHODS)
     if side > LARGEST_SIDE:
-        raise NeorecError(f"{job} is past the limit of {LARGEST_SIDE:,} a side. {FRUGAL_METHODS}")
+        raise TooLarge(f"{job} is past the limit of {LARGEST_SIDE:,} a side. {FRUGAL_METHODS}")
 
 
 def gram(

@@ -16,8 +16,8 @@ BENEFIT_OF_DOUBT = 2  # neutral ratings added to a user's record in each genre
 def taste(data: Dataset) -> np.ndarray:
     """A weight per rating: its stars, as a share of the scale, unless it is a dislike.
 
-    A dislike still shows interest if the user's stars are mostly good in each of the movie's genres.
-    Otherwise it counts against movies like it.
+    A dislike still shows interest if the user's stars are mostly good in each of the movie's
+    genres. Otherwise it counts against movies like it.
     """
     return data.shared("taste", lambda: _taste(data))
 

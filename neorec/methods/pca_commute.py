@@ -12,7 +12,7 @@ from neorec.engine.dataset import Dataset
 from neorec.engine.dense import FRUGAL_METHODS
 from neorec.engine.pseudoinverse import Pseudoinverse
 from neorec.engine.spectrum import principal_axes
-from neorec.errors import NeorecError
+from neorec.errors import TooLarge
 from neorec.methods.method import Method, parameter
 from neorec.methods.model import Model
 
@@ -30,7 +30,7 @@ class PcaCommute(Method):
     def fit(self, data: Dataset) -> "EmbeddingModel":
         inverse = Pseudoinverse.of_dataset(data)
         if not inverse.is_dense:
-            raise NeorecError(f"{self.name} needs more memory than is free. {FRUGAL_METHODS}")
+            raise TooLarge(f"{self.name} needs more memory than is free. {FRUGAL_METHODS}")
         laplacian = inverse.laplacian
         points = np.zeros((len(laplacian), self.axes))
         order = np.argsort(laplacian.component, kind="stable")

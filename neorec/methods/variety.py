@@ -47,9 +47,7 @@ class VariedModel(Model):
     def scores(self, users: np.ndarray) -> np.ndarray:
         scores = self.plain.scores(users)
         top = ranking.best(ranking.without_seen(scores.copy(), users, self.data.ratings), DEPTH)
-        values, (first, last) = np.append(top.value, 0), (top.offsets[:-1], top.offsets[1:] - 1)
-        spread = np.where(top.counts > 0, values[first] - values[last], 0)
-        scores -= np.outer(self.variety * spread, self._fame)
+        scores -= np.outer(self.variety * _spread(top), self._fame)
         return scores
 
     def likeness(self, movies: np.ndarray) -> np.ndarray:
@@ -59,7 +57,11 @@ class VariedModel(Model):
         return self.plain.contributions(users, movies)
 
     def shares(self, users: np.ndarray, movies: np.ndarray) -> dict[str, np.ndarray]:
-        return self.plain.shares(users, movies)
+        if not (shares := self.plain.shares(users, movies)):
+            return {}
+        distinct, row = np.unique(users, return_inverse=True)
+        spread = _spread(self.plain.top(distinct, DEPTH))[row]
+        return shares | {"variety": -self.variety * spread * self._fame[movies]}
 
     def account(self, user: np.ndarray, movie: np.ndarray, score: float) -> list[Entry]:
         plain = float(self.plain.scores(user)[0, movie[0]])
@@ -81,3 +83,8 @@ class VariedModel(Model):
         ascending = np.sort(popularity)
         below = np.append(0, np.cumsum(ascending))[np.searchsorted(ascending, popularity)]
         return below / popularity.sum()
+
+
+def _spread(top: ranking.Lists) -> np.ndarray:
+    values, first, last = np.append(top.value, 0), top.offsets[:-1], top.offsets[1:] - 1
+    return np.where(top.counts > 0, values[first] - values[last], 0)

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from neorec import progress
 from neorec.engine.dataset import Dataset
-from neorec.errors import NeorecError
+from neorec.errors import NeorecError, TooLarge
 from neorec.methods import DEFAULT_METHODS, Method, create, fit
 from neorec.methods.model import Model
-from neorec.store import fingerprints, loads, runs
+from neorec.store import fingerprints, runs
 from neorec.store.export import export
 from neorec.store.publish import Run, check_top
 from neorec.store.session import Row, Session
@@ -39,8 +39,6 @@ def score(
     if not 0 <= variety <= 1:
         raise NeorecError(f"--variety must be from 0 to 1, not {variety}.")
     with _cluster(scheduler) as cluster, runs.writing(session, "score"):
-        if warning := loads.unfinished(session):
-            progress.log.warning(warning)
         # Taken first: a rating that arrives during the export then counts as a change.
         size, before = session.read("graph-size")[0], fingerprints.current(session)
         stars_and_times = any(method.reads_ratings for method in chosen)
@@ -69,9 +67,9 @@ def _fitted(methods: Sequence[Method], data: Dataset, skip_too_large: bool) -> l
         try:
             with progress.task(f"Fitting {method.name}"):
                 fitted.append(fit(method, data))
-        except NeorecError as error:
+        except TooLarge as error:
             last_hope = method is methods[-1] and not fitted
-            if last_hope or not (skip_too_large and " of memory, and " in str(error)):
+            if last_hope or not skip_too_large:
                 raise
             progress.log.warning("Skipped %s. %s", method.name, error)
     return fitted

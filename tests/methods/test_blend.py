@@ -59,11 +59,12 @@ def test_a_disliked_film_is_never_the_reason():
     assert not disliked & {(user, j) for j in table["movie"]}
 
 
-def test_the_parts_shares_sum_to_the_score():
-    model, users = neorec.fit("blend", planted_tastes()), np.arange(20)
+@pytest.mark.parametrize("variety", [0, 0.5])
+def test_the_parts_shares_sum_to_the_score(variety):
+    model, users = neorec.fit("blend", planted_tastes()).with_variety(variety), np.arange(20)
     top = model.top(users, 5)
     shares = model.shares(users[top.owner], top.movie)
-    assert list(shares) == ["ease", "rp3beta", "bpr", "ca-bpr", "profile", "popular"]
+    assert list(shares)[:6] == ["ease", "rp3beta", "bpr", "ca-bpr", "profile", "popular"]
     assert sum(shares.values()) == pytest.approx(top.value, rel=1e-4)
 
 

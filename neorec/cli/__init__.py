@@ -1,0 +1,44 @@
+"""The `neorec` command. Commands are thin, and import the numerical stack only when they run."""
+
+import sys
+
+import typer
+
+from neorec.cli import analyze, db, demo, evaluate, load, query, recommend, score, status
+from neorec.cli.common import say
+from neorec.cli.display import reporting
+from neorec.errors import NeorecError
+
+app = typer.Typer(
+    help="Exact, explained recommendations for data that lives in Neo4j.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (
+    demo.demo,
+    load.load,
+    score.score,
+    score.unscore,
+    recommend.recommend,
+    recommend.explain,
+    recommend.similar,
+    evaluate.evaluate,
+    evaluate.tune,
+    query.query,
+    status.methods,
+    status.status,
+):
+    app.command()(command)
+app.add_typer(analyze.app, name="analyze")
+app.add_typer(db.app, name="db")
+
+
+def main() -> None:
+    try:
+        with reporting():
+            app(prog_name="neorec")
+    except (NeorecError, OSError) as error:
+        say(f"Error: {error}")
+        sys.exit(1)
