@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from benchmarks.baselines import BATCH, EXPORT, load_statements
 from neorec.engine.dataset import Dataset
 from neorec.store.graph import Graph
 
-BATCH = 10_000
 KEYS = {"User": "userId", "Movie": "movieId", "Genre": "name"}
 
 
@@ -49,49 +49,15 @@ def write_csv(data: Dataset, import_folder: Path) -> None:
         table.to_csv(import_folder / f"{name}.csv", index=False)
 
 
-USERS = "MERGE (u:User {userId: row.userId}) SET u += row"
-MOVIES = "MERGE (m:Movie {movieId: row.movieId}) SET m += row, m.year = toInteger(row.year)"
-GENRES = """
-    MATCH (m:Movie {movieId: row.movie})
-    MERGE (g:Genre {name: row.name})
-    MERGE (m)-[:IN_GENRE]->(g)"""
-RATINGS = """
-    MATCH (u:User {userId: row.user})
-    MATCH (m:Movie {movieId: row.movie})
-"""
-VALUES = "{rating: toFloat(row.rating), timestamp: toInteger(row.timestamp)}"
-RATE = {
-    "CREATE": f"CREATE (u)-[:RATED {VALUES}]->(m)",
-    "MERGE": f"MERGE (u)-[r:RATED]->(m) SET r = {VALUES}",
-}
-
-
-def _statements(verb: str) -> dict[str, str]:
-    return {"users": USERS, "movies": MOVIES, "genres": GENRES, "ratings": RATINGS + RATE[verb]}
-
-
-def load_csv(graph: Graph, verb: str = "CREATE") -> None:
-    """LOAD CSV of `write_csv`'s files. CREATE is the faster; only MERGE is safe to run twice."""
-    for name, statement in _statements(verb).items():
-        graph.session.run(
-            f"LOAD CSV WITH HEADERS FROM 'file:///{name}.csv' AS row "
-            f"CALL (row) {{ {statement} }} IN TRANSACTIONS OF {BATCH} ROWS"
-        )
-
-
 def load_unwind_merge(graph: Graph, frames: dict[str, pd.DataFrame]) -> None:
     """Batches of rows through the driver. `frames` are the data's `tables`."""
-    for name, statement in _statements("MERGE").items():
+    for name, statement in load_statements("MERGE").items():
         for start in range(0, len(frames[name]), BATCH):
             batch = frames[name].iloc[start : start + BATCH]
             if batch.isna().any(axis=None):
                 batch = batch.astype(object).where(batch.notna(), None)
             rows = batch.to_dict("records")
             graph.session.run(f"UNWIND $rows AS row {statement}", {"rows": rows})
-
-
-def load_neorec(graph: Graph, data: Dataset) -> None:
-    graph.load(data)
 
 
 def load_floor(graph: Graph, data: Dataset) -> None:
@@ -127,16 +93,10 @@ def load_floor(graph: Graph, data: Dataset) -> None:
 
 def export_rows(graph: Graph, ratings: bool = True, timestamps: bool = True) -> pd.DataFrame:
     """One row per relationship into pandas, fetched in one go."""
-    columns = ["u.userId AS user", "m.movieId AS movie"]
-    columns += ["r.rating AS rating"] * ratings + ["r.timestamp AS timestamp"] * timestamps
+    values = ", r.rating AS rating" * ratings + ", r.timestamp AS timestamp" * timestamps
     database = graph.session.address.database
     with graph.session.driver.session(database=database, fetch_size=-1) as session:
-        result = session.run(f"MATCH (u:User)-[r:RATED]->(m:Movie) RETURN {', '.join(columns)}")
-        return result.to_df()
-
-
-def export_neorec(graph: Graph, ratings: bool = True, timestamps: bool = True) -> Dataset:
-    return graph.export(ratings=ratings, timestamps=timestamps)
+        return session.run(EXPORT.format(values=values)).to_df()
 
 
 def export_floor(graph: Graph, ratings: bool = True, timestamps: bool = True) -> int:
@@ -162,5 +122,5 @@ def check_loaded(graph: Graph, data: Dataset) -> None:
 
 
 def check_exported(rows: pd.DataFrame, data: Dataset) -> None:
-    """`export_rows` and `export_neorec` read the same."""
+    """`export_rows` and `Graph.export` read the same."""
     pd.testing.assert_frame_equal(Dataset.from_tables(rows).to_frame(), data.to_frame())

@@ -14,27 +14,14 @@ from dataclasses import dataclass
 import numpy as np
 
 import neorec
+from benchmarks.baselines import TOP, merge_scores
 from neorec.engine.dataset import Dataset
 from neorec.store import lists, runs
 from neorec.store.graph import Graph
 from neorec.store.lists import Block
 
-TOP = 20
 NEW_RATINGS = 0.02
-PEER_BATCH = 5_000
 
-MERGE = """
-UNWIND $rows AS row
-MATCH (user:User {userId: row.user})
-MATCH (movie:Movie {movieId: row.movie})
-MERGE (user)-[s:SCORE {method: $method}]->(movie)
-SET s.run = $run, s.rank = row.rank, s.score = row.score, s.because = row.because,
-    s.contributions = row.contributions
-"""
-REMOVE_STALE = """
-MATCH ()-[s:SCORE {method: $method}]->() WHERE s.run <> $run
-CALL (s) { DELETE s } IN TRANSACTIONS OF 10000 ROWS
-"""
 TOUCH = """
 MATCH (user:User)
 CALL (user) {
@@ -82,15 +69,8 @@ def ours(graph: Graph, case: Case) -> None:
 
 
 def peer(graph: Graph, case: Case) -> None:
-    """Batched UNWIND and MERGE on indexed keys with the Rust extension, then removal of the stale.
-
-    It has one writer, since two that share movies deadlock. It keeps no list whole meanwhile.
-    """
-    names, rows = {"method": case.method, "run": runs.new_id()}, _rows(case.after)
     with graph.session.connection() as connection:
-        for start in range(0, len(rows), PEER_BATCH):
-            connection.run(MERGE, names, rows=rows[start : start + PEER_BATCH]).consume()
-        connection.run(REMOVE_STALE, names).consume()
+        merge_scores(connection, case.method, runs.new_id(), _rows(case.after))
 
 
 def floor(graph: Graph, case: Case) -> None:

@@ -1,0 +1,110 @@
+"""Timing contenders in turn, on the same data and cores. Memory is read from Linux's /proc."""
+
+import gc
+import re
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import neorec
+from neorec.server import Server
+from neorec.store.graph import Graph
+
+HEADER = (
+    "| Step | neorec | Beside | Ratio | Target | Peak memory, neorec / peer | Floor |\n"
+    "| --- | --- | --- | --- | --- | --- | --- |"
+)
+
+
+@dataclass
+class Runs:
+    seconds: list[float] = field(default_factory=list)
+    peak: int = 0
+    result: Any = None
+
+
+@dataclass(frozen=True)
+class Race:
+    """`ours` against the fastest of `peers`. `floor` is the least that any solution must do."""
+
+    step: str
+    target: float
+    ours: Callable[[], Any]
+    peers: dict[str, Callable[[], Any]]
+    check: Callable[[Any, Any], object]  # given our result and a peer's; may return a remark
+    floor: Callable[[], Any] | None = None
+    reset: Callable[[], object] = lambda: None
+    repeat: int = 1  # of a quick step, within each round
+    whole_processes: bool = False  # whose peak memory is the result
+
+    def run(self, rounds: int) -> str:
+        """A row of the table. One untimed run of ours comes first, to compile the kernels."""
+        contenders = {"neorec": self.ours, **self.peers}
+        contenders |= {"floor": self.floor} if self.floor else {}
+        runs = {name: Runs() for name in contenders}
+        self.reset()
+        self.ours()
+        for _ in range(rounds * self.repeat):
+            for name, contender in contenders.items():
+                self.reset()
+                _timed(contender, runs[name])
+        ours = runs["neorec"]
+        remarks = [self.check(ours.result, runs[name].result) for name in self.peers]
+        rival = runs[min(self.peers, key=lambda name: median(runs[name].seconds))]
+        ratio = median(b / a for a, b in zip(ours.seconds, rival.seconds, strict=True))
+        peaks = (x.result if self.whole_processes else x.peak for x in (ours, rival))
+        cells = [
+            self.step,
+            _duration(ours),
+            "; ".join(
+                f"{name} {_duration(runs[name])}" + (f" ({remark})" if remark else "")
+                for name, remark in zip(self.peers, remarks, strict=True)
+            ),
+            f"**{ratio:.1f}x**",
+            f"{self.target:g}x",
+            " / ".join(f"{peak / 1e6:,.0f}" for peak in peaks) + " MB",
+            _duration(runs["floor"]) if self.floor else "",
+        ]
+        return f"| {' | '.join(cells)} |"
+
+
+@contextmanager
+def scratch_server() -> Iterator[tuple[Server, Graph]]:
+    """A managed server with its default memory, in a home that is thrown away."""
+    with TemporaryDirectory() as home:
+        server = Server(Path(home))
+        address = server.start()
+        try:
+            with neorec.connect(address.uri, address.username, address.password) as graph:
+                yield server, graph
+        finally:
+            server.stop()
+
+
+def memory(figure: str) -> int:
+    """This process's VmRSS (now) or VmHWM (at its peak), in bytes."""
+    return 1024 * int(re.findall(rf"{figure}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+
+
+def forget_peak() -> None:
+    Path("/proc/self/clear_refs").write_text("5")
+
+
+def _timed(contender: Callable[[], Any], runs: Runs) -> None:
+    runs.result = None
+    gc.collect()
+    forget_peak()
+    before, started = memory("VmRSS"), time.perf_counter()
+    runs.result = contender()
+    runs.seconds.append(time.perf_counter() - started)
+    runs.peak = max(runs.peak, memory("VmHWM") - before)
+
+
+def _duration(runs: Runs) -> str:
+    seconds = median(runs.seconds)
+    return f"{seconds:.3g} s" if seconds >= 0.1 else f"{seconds * 1000:.3g} ms"
