@@ -1,8 +1,5 @@
 """The races on a real Neo4j."""
 
-import os
-import subprocess
-import sys
 from functools import partial
 from itertools import cycle
 from pathlib import Path
@@ -11,7 +8,7 @@ import numpy as np
 
 import neorec
 from benchmarks import baselines, database_in, database_out
-from benchmarks.race import Race
+from benchmarks.race import Race, run_module
 from neorec.server import Server
 from neorec.store import tour
 from neorec.store.graph import Graph
@@ -23,7 +20,7 @@ SCORES = "MATCH (:User)-[s:SCORE {method: 'lplus'}]->() RETURN count(s) AS n, su
 def load(folder: Path, server: Server, graph: Graph) -> Race:
     data = neorec.read(folder)
     frames = database_in.tables(data)
-    database_in.write_csv(data, _imports(server))
+    database_in.write_csv(data, server.folder / "import")
 
     def load_csv() -> None:
         with graph.session.connection() as connection:
@@ -71,17 +68,7 @@ def write_back(folder: Path, server: Server, graph: Graph) -> Race:
 
 
 def whole_job(folder: Path, server: Server, graph: Graph) -> Race:
-    totals = []
-
-    def process(*arguments: object) -> int:
-        """Run a Python module on this server, and return its peak memory."""
-        address, command = server.start(), [sys.executable, "-m", *map(str, arguments)]
-        login = {f"NEO4J_{x.upper()}": getattr(address, x) for x in ("uri", "username", "password")}
-        environment = os.environ | login | {"NEOREC_HOME": str(server.folder.parent)}
-        child = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-        assert status == 0, command
-        return 1024 * usage.ru_maxrss
+    totals, process = [], partial(run_module, server)
 
     def ours() -> int:
         chosen = [word for method in METHODS for word in ("-m", method)]
@@ -95,7 +82,7 @@ def whole_job(folder: Path, server: Server, graph: Graph) -> Race:
         np.testing.assert_allclose(totals, graph.session.run(SCORES)[0]["sum"], rtol=1e-6)
 
     database_in.reset(graph)
-    script = partial(process, "benchmarks.plain_script", folder, _imports(server))
+    script = partial(process, "benchmarks.plain_script", folder, server.folder / "import")
     step, peers = "`load` + `score`, as processes", {"a plain script of these baselines": script}
     return Race(step, 5, ours, peers, check, reset=reset, whole_processes=True)
 
@@ -124,11 +111,6 @@ def one_list(folder: Path, server: Server, graph: Graph) -> Race:
         check,
         repeat=7,
     )
-
-
-def _imports(server: Server) -> Path:
-    (folder := server.folder / "import").mkdir(exist_ok=True)
-    return folder
 
 
 def _ensure_loaded(folder: Path, graph: Graph) -> None:

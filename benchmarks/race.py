@@ -1,10 +1,13 @@
 """Timing contenders in turn, on the same data and cores. Memory is read from Linux's /proc."""
 
 import gc
+import os
 import re
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
@@ -86,9 +89,23 @@ def scratch_server() -> Iterator[tuple[Server, Graph]]:
             server.stop()
 
 
-def memory(figure: str) -> int:
-    """This process's VmRSS (now) or VmHWM (at its peak), in bytes."""
-    return 1024 * int(re.findall(rf"{figure}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+def run_module(server: Server, *arguments: object) -> int:
+    """Run a Python module against `server`, in its home. Returns the process's peak memory."""
+    address, command = server.start(), [sys.executable, "-m", *map(str, arguments)]
+    login = {f"NEO4J_{x.upper()}": getattr(address, x) for x in ("uri", "username", "password")}
+    environment = os.environ | login | {"NEOREC_HOME": str(server.folder.parent)}
+    child, peak = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL), 0
+    while child.poll() is None:  # the child's own resource usage would start from this process's
+        with suppress(OSError, IndexError):
+            peak = memory("VmHWM", child.pid)
+        time.sleep(0.02)
+    assert child.returncode == 0, command
+    return peak
+
+
+def memory(figure: str, pid: int | str = "self") -> int:
+    """A process's VmRSS (now) or VmHWM (at its peak), in bytes."""
+    return 1024 * int(re.findall(rf"{figure}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0])
 
 
 def forget_peak() -> None:

@@ -1,12 +1,12 @@
 """Exact, explained recommendations for data that lives in Neo4j.
 
-    data = neorec.read("ml-100k")
-    model = neorec.fit("blend", data)
-    model.recommend(["42"], k=10)
+data = neorec.read("ml-100k")
+model = neorec.fit("blend", data)
+model.recommend(["42"], k=10)
 
-    with neorec.connect() as graph:
-        graph.load(data)
-        graph.publish(neorec.fit("lplus", graph.export()))
+with neorec.connect() as graph:
+    graph.load(data)
+    graph.publish(neorec.fit("lplus", graph.export()))
 """
 
 from importlib import import_module

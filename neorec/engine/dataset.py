@@ -139,7 +139,7 @@ class Dataset:
         scale = self.ratings.scale if len(self.ratings) else known.scale
         ratings = replace(known, movie=position[known.movie], scale=scale)
         own = {"users": other.users, "user_table": other.user_table, "ratings": ratings}
-        return replace(self, **own, origin=self.trained_on)  # type: ignore[arg-type]
+        return replace(self, **own, origin=self.trained_on)
 
     @property
     def trained_on(self) -> "Dataset":

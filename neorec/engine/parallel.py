@@ -24,7 +24,7 @@ _WORKER = "neorec-worker"
 
 def threads() -> int:
     """How many threads to use: the usable cores, or `NUMBA_NUM_THREADS`."""
-    return numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+    return numba.config.NUMBA_NUM_THREADS
 
 
 def spans(length: int, size: int) -> list[slice]:

@@ -19,6 +19,7 @@ from neorec.methods.rp3beta import Rp3Beta
 HELD_OUT = 10  # ratings per validation user
 USERS = 3000
 SMALLER_SIDE = 4000  # a larger graph is tuned on this many of its most rated movies
+STEPS, LEAST_EPOCHS = 20_000_000, 15  # of BPR, which needs fewer epochs on more ratings
 CANDIDATES = 60  # per user and part
 DEPTH = 30  # of the lists whose discounted gain is maximised
 
@@ -50,9 +51,11 @@ def learn(
 ) -> Recipe:
     """Tune each linear part alone, then the weights of the sum."""
     split = _Validation.of(data, future, seed)
-    ladders = [EASE_LADDER, WALK_LADDER] if with_ease else [WALK_LADDER]
+    ladders: list[Sequence[Method]] = [EASE_LADDER, WALK_LADDER] if with_ease else [WALK_LADDER]
     linear = [_climb(ladder, split) for ladder in ladders]
-    factors = [by_taste(method.fit(split.train)) for method in factorisations]
+    epochs = max(LEAST_EPOCHS, STEPS // split.train.edges.nnz)
+    quick = (replace(method, epochs=min(method.epochs, epochs)) for method in factorisations)
+    factors = [by_taste(method.fit(split.train)) for method in quick]
     lists = [split.top(part, CANDIDATES) for part in (*linear, factors[-1])]
     candidates, gains = split.candidates(lists)
 

@@ -38,12 +38,6 @@ class History:
     unmatched: list[str]
 
 
-def history_of(movie_ids: Iterable[str], data: Dataset) -> Dataset:
-    """One user who likes these movies of `data`."""
-    movies = data.movies[data.movies.positions(movie_ids)]
-    return _one_user(movies, np.ones(len(movies)), data)
-
-
 def read_history(file: Tabular, data: Dataset) -> History:
     """Match each row by IMDb id, or else by title and year. Stars move to the scale of `data`."""
     table = read_table(_ratings_in(file), columns.usual_names(ROLES))

@@ -7,7 +7,7 @@ import pytest
 
 import neorec
 from neorec import NeorecError
-from neorec.sources.history import history_of, read_history
+from neorec.sources.history import read_history
 from tests.sources.views import rows
 
 MOVIES = pd.DataFrame(
@@ -94,9 +94,3 @@ def test_a_title_of_two_films_is_not_guessed(write):
 def test_refusals(write, text, message):
     with pytest.raises(NeorecError, match=message):
         read_history(write("h.csv", text), catalogue(5))
-
-
-def test_liked_movies():
-    assert rows(history_of(["3", "1", "3"], catalogue(10))) == [("you", "1", 10), ("you", "3", 10)]
-    with pytest.raises(NeorecError, match="no movie '9'"):
-        history_of(["9"], catalogue(5))

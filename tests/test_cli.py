@@ -1,0 +1,39 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from neorec import NeorecError, config
+from neorec.cli.common import Format, show
+from neorec.cli.model_options import chosen_methods
+
+ROWS = [{"title": "=1+1", "note": "[red]x\x1b[2J", "score": -1.5, "gap": float("nan")}]
+
+
+def test_help_does_not_import_the_numerical_stack():
+    command = [sys.executable, "-X", "importtime", "-m", "neorec", "--help"]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert not {"numpy", "scipy", "pandas", "numba"} & set(imports.split())
+
+
+def test_text_stays_text_in_every_format(capsys):
+    show(ROWS, Format.table)
+    table = capsys.readouterr().out
+    assert "[red]x" in table
+    assert "\x1b" not in table
+    show(ROWS, Format.csv)
+    assert capsys.readouterr().out.splitlines()[1] == "'=1+1,[red]x\ufffd[2J,-1.5,"
+    show(ROWS, Format.json)
+    assert json.loads(capsys.readouterr().out) == [ROWS[0] | {"gap": None}]
+
+
+def test_set_overrides_seed_which_overrides_the_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    config.FILE.write_text("# mine\n[methods.bpr]\nfactors = 8\nepochs = 3\nseed = 1\n")
+    config.save_parameters("ease", {"dropout": 0.1})
+    bpr, ease = chosen_methods(["BPR", "ease"], ["bpr.epochs=5"], seed=2)
+    assert (bpr.factors, bpr.epochs, bpr.seed, ease.dropout) == (8, 5, 2, 0.1)
+    assert config.FILE.read_text().startswith("# mine")
+    with pytest.raises(NeorecError, match="not being run"):
+        chosen_methods(["ease"], ["bpr.epochs=5"], None)
