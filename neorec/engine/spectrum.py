@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy import linalg
 
 from neorec.engine.pseudoinverse import Pseudoinverse
 from neorec.errors import NeorecError
@@ -50,9 +49,9 @@ def _leading(
     basis, image = np.empty((0, size)), np.empty((0, size))
     for _ in range(MAX_STEPS):
         for _ in range(2):  # twice, because a converged block is nearly inside the basis
-            block = linalg.qr((block - block @ basis.T @ basis).T, mode="economic")[0].T
+            block = np.linalg.qr((block - block @ basis.T @ basis).T)[0].T
         basis, image = np.vstack([basis, block]), np.vstack([image, apply(block)])
-        values, mix = linalg.eigh(basis @ image.T)
+        values, mix = np.linalg.eigh(basis @ image.T)
         values, mix = values[::-1], mix.T[::-1]
         vectors = mix[:width] @ basis
         block = mix[:width] @ image - values[:width, None] * vectors
