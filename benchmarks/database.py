@@ -1,7 +1,7 @@
 """The races on a real Neo4j."""
 
+from collections.abc import Callable
 from functools import partial
-from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -92,25 +92,22 @@ def one_list(folder: Path, server: Server, graph: Graph) -> Race:
     data = graph.export()
     graph.publish(neorec.fit("lplus", data), similar=False)
     sample = data.users[np.random.default_rng(0).permutation(len(data.users))]
+
+    def stored(user: str) -> list:
+        return tour.rows(graph.session, "02-top", userId=user, method="lplus")
+
     for user in sample[-2000:]:  # the JVM compiles what runs often; the peer's one run is enough
-        tour.rows(graph.session, "02-top", userId=user, method="lplus")
-    ours, theirs = cycle([sample[-1], *sample]), cycle(sample)
+        stored(user)
 
-    def check(*lists: list) -> None:
-        assert [len(rows) for rows in lists] == [10, 10]
+    def for_ten(query: Callable[[str], list]) -> Callable[[], list]:
+        return lambda: [len(query(user)) for user in sample[:10]]
 
-    return Race(
-        "One user's top 10 in Cypher",
-        100,
-        lambda: tour.rows(graph.session, "02-top", userId=next(ours), method="lplus"),
-        {
-            "the co-rating query": lambda: graph.session.run(
-                baselines.CO_RATING, {"user": next(theirs)}
-            )
-        },
-        check,
-        repeat=7,
-    )
+    def check(ours: list, theirs: list) -> None:
+        assert ours == theirs == [10] * 10
+
+    co_rating = for_ten(lambda user: graph.session.run(baselines.CO_RATING, {"user": user}))
+    step = "One user's top 10 in Cypher, for ten users"
+    return Race(step, 100, for_ten(stored), {"the co-rating query": co_rating}, check)
 
 
 def _ensure_loaded(folder: Path, graph: Graph) -> None:

@@ -9,12 +9,13 @@ from neorec.engine.ratings import Ratings
 
 WITHOUT_STARS = 0.8  # a rating with no stars counts as four of five
 WITHOUT_GENRES = -0.3  # the mood behind a dislike that no genre can put in context
+WATCHED = 0.3  # the part of a favourable weight that comes from watching at all
 HALF_LIFE = 8  # ratings
 BENEFIT_OF_DOUBT = 2  # neutral ratings added to a user's record in each genre
 
 
 def taste(data: Dataset) -> np.ndarray:
-    """A weight per rating: its stars, as a share of the scale, unless it is a dislike.
+    """A weight per rating: up to 1, rising with its stars, unless it is a dislike.
 
     A dislike still shows interest if the user's stars are mostly good in each of the movie's
     genres. Otherwise it counts against movies like it.
@@ -29,6 +30,7 @@ def _taste(data: Dataset) -> np.ndarray:
         stars = weight[disliked]
         leniency = np.interp(stars, [0.2, 0.4], [0, 0.3])  # none for one star, most for two
         weight[disliked] = np.minimum(np.maximum(stars, 0), _mood(data, disliked) + leniency)
+    weight = np.where(weight > 0, WATCHED + (1 - WATCHED) * weight, weight)
     return weight * (data.weights > 0) if ratings.scale else data.weights * WITHOUT_STARS
 
 

@@ -59,13 +59,15 @@ def without_aversions(data: Dataset) -> Dataset:
 
 
 def by_taste(factors: FactorModel) -> FactorModel:
-    """BPR learns movies from everything watched. Users with aversions are fitted again without."""
+    """BPR learns from everything watched. Move each user by what leaving out aversions changes."""
     data, kept = factors.data, taste.taste(factors.data) > AVERSION
     if kept.all():
         return factors
-    averse = np.bincount(data.ratings.user[~kept], minlength=len(data.users)) > 0
-    again = factors.fold_in(data.where(kept & averse[data.ratings.user])).user_factors
-    return replace(factors, user_factors=np.where(averse[:, None], again, factors.user_factors))
+    user = data.ratings.user
+    averse = np.isin(user, user[~kept])
+    without, with_all = (factors.fold_in(data.where(keep)) for keep in (averse & kept, averse))
+    moved = factors.user_factors + without.user_factors - with_all.user_factors
+    return replace(factors, user_factors=moved)
 
 
 def _genres(data: Dataset) -> np.ndarray:

@@ -19,7 +19,7 @@ from neorec.methods.rp3beta import Rp3Beta
 HELD_OUT = 10  # ratings per validation user
 USERS = 3000
 SMALLER_SIDE = 4000  # a larger graph is tuned on this many of its most rated movies
-STEPS, LEAST_EPOCHS = 20_000_000, 15  # of BPR, which needs fewer epochs on more ratings
+STEPS, LEAST_EPOCHS = 25_000_000, 15  # of BPR, which needs fewer epochs on more ratings
 CANDIDATES = 60  # per user and part
 DEPTH = 30  # of the lists whose discounted gain is maximised
 
@@ -27,15 +27,16 @@ DEPTH = 30  # of the lists whose discounted gain is maximised
 EASE_LADDER = [Ease(regularization=value) for value in (8.0, 40.0, 200.0, 800.0, 3200.0)]
 WALK_LADDER = [Rp3Beta(beta=value) for value in (0.0, 0.15, 0.35, 0.55, 0.75)]
 
-# Each weight's start and least value, in units of its part's spread among a user's candidates.
+# Each weight's least, first and greatest value, in units of its part's spread among a user's
+# candidates. The search sees only the top of a list: the bounds leave the rest to BPR.
 WEIGHTS = {
-    "ease": (1.0, 0.0),
-    "rp3beta": (0.125, 0.05),
-    "bpr": (0.625, 0.25),
-    "ca-bpr": (0.625, 0.0),
-    "profile": (0.375, 0.1),
-    "popular": (0.0, -np.inf),
-    "recency": (0.25, 0.0),
+    "ease": (0.0, 1.0, 1.0),
+    "rp3beta": (0.05, 0.125, 4.0),
+    "bpr": (0.2, 0.375, 4.0),
+    "ca-bpr": (0.4, 0.75, 4.0),
+    "profile": (0.1, 0.375, 4.0),
+    "popular": (0.0, 0.0, 4.0),
+    "recency": (0.0, 0.25, 4.0),
 }
 
 
@@ -162,12 +163,13 @@ def _search(
         top = ranking.best(total, DEPTH)
         return np.bincount(top.owner, gains[top.owner, top.movie] / np.log2(top.rank + 1), len(top))
 
-    weights = {name: WEIGHTS[name][0] for name in unit}
+    weights = {name: WEIGHTS[name][1] for name in unit}
     best = quality(weights)
     for step in 0.5, 0.25, 0.125:
         for name in unit:
+            least, _, greatest = WEIGHTS[name]
             for change in step, -step:
-                while (value := max(weights[name] + change, WEIGHTS[name][1])) != weights[name]:
+                while (value := min(max(weights[name] + change, least), greatest)) != weights[name]:
                     if not _better(tried := quality(weights | {name: value}), best):
                         break
                     weights[name], best = value, tried
