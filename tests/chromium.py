@@ -13,12 +13,10 @@ FLAGS = [
 
 @pytest.fixture
 def page():
-    """A Playwright page in a new Chromium."""
+    """A Playwright page in a new Chromium: the one on PATH, or else Playwright's own."""
     from playwright.sync_api import sync_playwright
 
     program = next(filter(None, map(shutil.which, NAMES)), None)
-    if program is None:
-        pytest.fail("This test drives Chromium, which is not on PATH: `apt install chromium`.")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program, args=FLAGS)
         page = browser.new_page(viewport={"width": 1400, "height": 900})
