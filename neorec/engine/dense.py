@@ -1,18 +1,22 @@
 """Building and inverting one dense symmetric matrix, in place."""
 
+from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
 from scipy import linalg, sparse
 
-from neorec import machine
+from neorec import machine, progress
 from neorec.engine import parallel
 from neorec.engine.parallel import kernel
 from neorec.engine.products import Rows, rows_of
 from neorec.errors import NeorecError, TooLarge
 
 TILE = 64
-LARGEST_SIDE = 46_000  # past this, LAPACK's 32-bit offsets end
+# OpenBLAS's threaded Cholesky crashes on a matrix of 30,000 rows, and ignores Ctrl-C long before.
+LARGEST_FOR_LAPACK = 8192
+BLOCK = 1024
+LARGEST_SIDE = 46_000  # past this, one inversion takes over twenty minutes on two cores
 FRUGAL_METHODS = (
     "These methods work at any size: blend, bpr, ca-bpr, rp3beta, lplus, cos-lplus, commute, "
     "one-way, return, knn, cosine, dijkstra and popular."
@@ -48,6 +52,14 @@ def gram(
 
 def invert(upper: np.ndarray) -> np.ndarray:
     """Overwrite a positive definite matrix, given by its upper triangle, with its whole inverse."""
+    (_by_lapack if len(upper) <= LARGEST_FOR_LAPACK else _by_blocks)(upper)
+    parallel.run(
+        lambda span: _mirror(upper, span.start, span.stop), parallel.spans(len(upper), 4 * TILE)
+    )
+    return upper
+
+
+def _by_lapack(upper: np.ndarray) -> None:
     factor, inverse = linalg.get_lapack_funcs(("potrf", "potri"), (upper,))
     # To LAPACK, which reads by columns, this memory holds the lower triangle.
     _, failed = factor(upper.T, lower=True, clean=False, overwrite_a=True)
@@ -57,10 +69,31 @@ def invert(upper: np.ndarray) -> np.ndarray:
             "Leave out --weight, or raise the method's regularisation."
         )
     inverse(upper.T, lower=True, overwrite_c=True)
-    parallel.run(
-        lambda span: _mirror(upper, span.start, span.stop), parallel.spans(len(upper), 4 * TILE)
-    )
-    return upper
+
+
+def _by_blocks(upper: np.ndarray) -> None:
+    """Eliminate one block after another, which leaves minus the inverse, in LAPACK's n^3 steps."""
+    blocks = parallel.spans(len(upper), BLOCK)
+    with progress.task("Inverting block by block", len(blocks)) as advance:
+        for pivot in blocks:
+            _sweep(upper, pivot, [block for block in blocks if block != pivot])
+            advance(1)
+    np.negative(upper, out=upper)
+
+
+def _sweep(upper: np.ndarray, pivot: slice, others: list[slice]) -> None:
+    inverse = invert(upper[pivot, pivot].copy())
+    column = [upper[at, pivot] if at.start < pivot.start else upper[pivot, at].T for at in others]
+    solved = list(parallel.each(lambda tile: tile @ inverse, column))
+
+    def update(pair: tuple[int, int]) -> None:
+        i, j = pair
+        upper[others[i], others[j]] -= solved[i] @ column[j].T
+
+    parallel.run(update, combinations_with_replacement(range(len(others)), 2))
+    for tile, values in zip(column, solved, strict=True):
+        tile[:] = values
+    upper[pivot, pivot] = -inverse
 
 
 def quadratic(vectors: sparse.csr_array, symmetric: np.ndarray) -> np.ndarray:

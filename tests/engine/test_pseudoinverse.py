@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from neorec import machine
-from neorec.engine import cholesky, diagonal, products
+from neorec.engine import cholesky, dense, diagonal, products
 from neorec.engine.conjugate_gradients import ConjugateGradients
 from neorec.engine.laplacian import Laplacian
 from neorec.engine.pseudoinverse import Pseudoinverse
@@ -102,3 +102,13 @@ def test_every_copy_of_a_repeated_eigenvalue_is_found():
     inverse = of_edges(clique + [(0, leaf) for leaf in range(320, 328)])
     expected = np.linalg.eigvalsh(oracles.pinv(inverse.laplacian.adjacency.toarray()))[:-10:-1]
     assert principal_axes(inverse, 9)[0] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("block", [7, 16])
+def test_a_matrix_too_large_for_lapack_is_inverted_in_blocks(block, monkeypatch):
+    monkeypatch.setattr(dense, "LARGEST_FOR_LAPACK", 16)
+    monkeypatch.setattr(dense, "BLOCK", block)
+    data = planted_tastes().with_options(weight=True)
+    expected = oracles.pinv(oracles.adjacency(data))
+    rows = Pseudoinverse.of_dataset(data).rows(np.arange(len(expected)))
+    assert rows == pytest.approx(expected, abs=1e-13)
