@@ -7,7 +7,7 @@ import numpy as np
 from neorec.engine.pseudoinverse import Pseudoinverse
 from neorec.errors import NeorecError
 
-TOLERANCE = 1e-8
+TOLERANCE = 1e-9
 BLOCKS = 4  # in the basis before a restart
 MAX_STEPS = 1000
 
