@@ -14,8 +14,9 @@ from scipy import sparse
 from neorec.engine import parallel
 from neorec.engine.laplacian import Laplacian
 from neorec.engine.matrices import reciprocal, scaled_columns, scaled_rows
+from neorec.engine.panels import PANEL_BYTES, new_panel
 from neorec.engine.parallel import kernel
-from neorec.engine.products import PANEL_BYTES, Rows, new_panel, rows_of, times_panel
+from neorec.engine.products import Rows, rows_of, times_panel
 from neorec.errors import NeorecError
 
 TOLERANCE = 1e-5  # of the relative residual, for the many solves behind scores, in float32

@@ -1,21 +1,18 @@
 """Sparse times dense, at the speed of the cache rather than of memory.
 
-The dense side is cut into narrow panels. A panel stays in cache while every sparse row passes over
-it, and a row's running sum stays in vector registers.
+The dense matrices are cut into narrow panels of columns. Of the factor's panel and the product's,
+the shorter stays in cache while the longer streams by.
 """
 
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 from scipy import sparse
 
+from neorec.engine.panels import PANEL_BYTES, gather, new_panel, prefetch, scatter
 from neorec.engine.parallel import kernel
 
-PANEL_BYTES = 256  # eight AVX2 registers
+AHEAD = 8  # rows that are asked of memory before they are needed
 
 Rows = tuple[np.ndarray, np.ndarray, np.ndarray]
 
@@ -30,10 +27,11 @@ def rows_of(matrix: sparse.csr_array, dtype: Any) -> Rows:
 def times(left: sparse.csr_array, right: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
     """`left @ right` in `right`'s precision. `right` and `out` may be transposed views."""
     out = np.empty((left.shape[0], right.shape[1]), right.dtype) if out is None else out
-    if right.flags.c_contiguous and left.nnz < 2 * len(right):  # too little reuse to pay for panels
-        out[:] = left.astype(right.dtype, copy=False) @ right
+    wide = right.flags.c_contiguous and right.shape[1] * right.itemsize >= PANEL_BYTES
+    if wide and len(out) <= len(right):
+        _times_by_columns(rows_of(left.T.tocsr(), right.dtype), right, out)
     else:
-        _times(rows_of(left, right.dtype), right, out)
+        _times_by_rows(rows_of(left, right.dtype), right, out)
     return out
 
 
@@ -45,7 +43,7 @@ def times_transposed(left: np.ndarray, right: sparse.csr_array) -> np.ndarray:
 
 
 @kernel
-def _times(left: Rows, right: np.ndarray, out: np.ndarray) -> None:
+def _times_by_rows(left: Rows, right: np.ndarray, out: np.ndarray) -> None:
     full = PANEL_BYTES // right.itemsize
     panel, product = new_panel(len(right), right), new_panel(len(out), right)
     for first in range(0, right.shape[1], full):
@@ -56,6 +54,21 @@ def _times(left: Rows, right: np.ndarray, out: np.ndarray) -> None:
 
 
 @kernel
+def _times_by_columns(columns: Rows, right: np.ndarray, out: np.ndarray) -> None:
+    """Reads only the rows of `right` that count, and each of them once."""
+    (offsets, rows, values), width = columns, right.shape[1]
+    used, flat = np.flatnonzero(offsets[1:] > offsets[:-1]), right.reshape(-1)
+    full, product = PANEL_BYTES // right.itemsize, new_panel(len(out), right)
+    for start in range(0, width, full):
+        first = min(start, width - full)  # the last panel overlaps the one before
+        product[:] = 0
+        for k, j in enumerate(used):
+            prefetch(flat, used[min(k + AHEAD, len(used) - 1)] * width + first)
+            scatter(offsets[j], offsets[j + 1], rows, values, flat, product, j * width + first)
+        _copy(product, out[:, first:], full)
+
+
+@kernel
 def _copy(source: np.ndarray, target: np.ndarray, width: int) -> None:
     for row in range(len(source)):
         for column in range(width):
@@ -63,50 +76,8 @@ def _copy(source: np.ndarray, target: np.ndarray, width: int) -> None:
 
 
 @kernel
-def new_panel(rows: int, like: np.ndarray) -> np.ndarray:
-    """A panel of zeros whose rows start on cache lines."""
-    width = PANEL_BYTES // like.itemsize
-    space = np.zeros((rows + 1) * width, like.dtype)
-    skip = np.int64(space.ctypes.data) % 64 // like.itemsize
-    return space[width - skip : (rows + 1) * width - skip].reshape(rows, width)
-
-
-@kernel
 def times_panel(left: Rows, panel: np.ndarray, out: np.ndarray) -> None:
     """`out = left @ panel`, for arrays made by `new_panel`."""
     offsets, columns, values = left
     for row in range(len(out)):
-        _weighted_sum(offsets[row], offsets[row + 1], columns, values, panel, out, row)
-
-
-@intrinsic
-def _weighted_sum(
-    _: Any, start: Any, stop: Any, columns: Any, values: Any, panel: Any, out: Any, row: Any
-) -> Any:
-    """out[row] = sum over i in start..stop of values[i] * panel[columns[i]].
-
-    Written with LLVM's vector type, because numba would keep the running sum in memory.
-    """
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        start, stop, *arrays, row = arguments
-        columns, values, panel, out = (
-            context.make_array(kind)(context, builder, array).data
-            for kind, array in zip(signature.args[2:6], arrays, strict=True)
-        )
-        number = signature.args[4].dtype
-        lanes = PANEL_BYTES * 8 // number.bitwidth
-        vector = ir.VectorType(context.get_value_type(number), lanes)
-        panel, out = (builder.bitcast(array, vector.as_pointer()) for array in (panel, out))
-        zeros, first_lane = vector(None), ir.VectorType(ir.IntType(32), lanes)(None)
-        total = cgutils.alloca_once_value(builder, zeros)
-        with cgutils.for_range_slice(builder, start, stop, start.type(1)) as (i, _):
-            column, value = (builder.load(builder.gep(array, [i])) for array in (columns, values))
-            value = builder.insert_element(zeros, value, ir.IntType(32)(0))
-            weights = builder.shuffle_vector(value, zeros, first_lane)
-            term = builder.load(builder.gep(panel, [column]), align=8)
-            term = builder.fmul(weights, term, flags=["contract"])
-            builder.store(builder.fadd(builder.load(total), term, flags=["contract"]), total)
-        builder.store(builder.load(total), builder.gep(out, [row]), align=8)
-
-    return types.void(start, stop, columns, values, panel, out, row), generate
+        gather(offsets[row], offsets[row + 1], columns, values, panel, out, row)

@@ -44,10 +44,11 @@ class Pseudoinverse:
         """Dense while the kept side fits in memory, and sparse beyond that."""
         needed = Cholesky.memory(laplacian)
         if dense.has_room(math.isqrt(needed // 8), np.float64):
+            progress.log.info(f"L+ solver: dense and exact, on {laplacian.cross.shape[1]:,} nodes.")
             return cls(laplacian, Cholesky.of(laplacian))
         progress.log.info(
-            f"The dense solver would need {machine.gigabytes(needed)}: "
-            f"using conjugate gradients, to a relative residual of {TOLERANCE:g}."
+            f"L+ solver: sparse, to a relative residual of {TOLERANCE:g}. "
+            f"The dense one would need {machine.gigabytes(needed)}."
         )
         return cls(laplacian, ConjugateGradients(laplacian))
 

@@ -72,7 +72,7 @@ def test_short_of_memory_it_goes_sparse_and_measures_its_diagonal(monkeypatch, c
     data = planted_tastes()
     with caplog.at_level("INFO", "neorec"):
         inverse = Pseudoinverse.of_dataset(data)
-    assert "conjugate gradients" in caplog.text
+    assert "L+ solver: sparse" in caplog.text
     error = np.abs(inverse.diagonal / np.diag(oracles.pinv(oracles.adjacency(data))) - 1)
     assert error.mean() < 0.01
     claimed = inverse.diagonal_estimate[1]["diagonalErrorMean"]
@@ -89,8 +89,9 @@ def test_principal_axes_are_the_leading_eigenvectors():
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("width", [1, 31, 64, 150])
-def test_sparse_times_dense(dtype, width):
-    left = sparse.random_array((40, 23), density=0.3, format="csr", rng=0)
+@pytest.mark.parametrize(("rows", "density"), [(40, 0.3), (9, 0.1), (3, 0), (0, 0)])
+def test_sparse_times_dense(dtype, width, rows, density):
+    left = sparse.random_array((rows, 23), density=density, format="csr", rng=0)
     right = np.random.default_rng(0).random((23, width)).astype(dtype)
     expected = left @ right
     assert products.times(left, right) == pytest.approx(expected, rel=1e-5)
