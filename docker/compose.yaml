@@ -56,7 +56,7 @@ services:
   worker:
     <<: *neorec
     profiles: [dask]
-    entrypoint: [dask, worker, "tcp://scheduler:8786", --nthreads, "1", --no-dashboard]
+    entrypoint: [dask, worker, "tcp://scheduler:8786", --nthreads=1, --memory-limit=0, --no-dashboard]
     depends_on:
       neo4j:
         condition: service_healthy

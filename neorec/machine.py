@@ -1,6 +1,8 @@
 """What this machine offers: folders and memory, container limits included."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
@@ -9,6 +11,8 @@ import psutil
 from neorec.errors import TooLarge
 
 CGROUP = Path("/sys/fs/cgroup")
+
+_ceilings: list[float] = []
 
 
 def home() -> Path:
@@ -27,10 +31,20 @@ def total_memory() -> int:
     return min([psutil.virtual_memory().total, *(limit for limit, _ in _container_memory())])
 
 
-def available_memory() -> int:
+def available_memory() -> float:
     """Bytes that this process could still allocate."""
     spare = (limit - used for limit, used in _container_memory())
-    return min([psutil.virtual_memory().available, *spare])
+    return min([psutil.virtual_memory().available, *spare, *_ceilings])
+
+
+@contextmanager
+def memory_limited(size: float) -> Iterator[None]:
+    """Plan inside this block as if no more than `size` bytes were ever free."""
+    _ceilings.append(size)
+    try:
+        yield
+    finally:
+        _ceilings.remove(size)
 
 
 def fits(size: float) -> bool:

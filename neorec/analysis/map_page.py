@@ -75,12 +75,11 @@ def movie_map(
 
 def _viewer(data: Dataset, user: str, recommended: Iterable[str] | None) -> dict[str, object]:
     (position,) = data.users.positions([user])
-    start, stop = data.ratings.offsets[position : position + 2]
     if recommended is None:
         recommended = methods.fit("blend", data).recommend([user], RECOMMENDED)["movie"]
     return {
         "id": user,
-        "history": data.movies[data.ratings.movie[start:stop]].tolist(),
+        "history": data.movies[data.ratings.movie[data.ratings.entries(position)]].tolist(),
         "recommended": [str(movie) for movie in recommended],
     }
 

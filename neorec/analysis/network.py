@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from neorec import titles
+from neorec.arguments import listed
 from neorec.engine.dataset import Dataset
 from neorec.engine.ids import Ids
 from neorec.engine.laplacian import Laplacian
@@ -50,9 +51,8 @@ class Network:
     @classmethod
     def of_edges(cls, edges: pd.DataFrame, directed: bool = True) -> "Network":
         """From an edge list. The weights of a repeated edge add up."""
-        if not {"source", "target"} <= set(edges) or edges[["source", "target"]].isna().any(
-            axis=None
-        ):
+        named_ends = {"source", "target"} <= set(edges)
+        if not named_ends or edges[["source", "target"]].isna().any(axis=None):
             raise NeorecError("An edge list needs a `source` and a `target` in every row.")
         given = edges.get("weight", pd.Series(1.0, edges.index))
         weight = pd.to_numeric(given, errors="coerce").to_numpy(np.float64, na_value=np.nan)
@@ -132,8 +132,7 @@ class Network:
 
     def find_all(self, nodes: str | Iterable[str]) -> np.ndarray:
         """The position of one node, or of each of several."""
-        wanted = [nodes] if isinstance(nodes, str | int) else nodes
-        return np.array([self.find(node) for node in wanted], np.int64)
+        return np.array([self.find(node) for node in listed(nodes)], np.int64)
 
     def find(self, node: str) -> int:
         """The position of a node: an id, a title, a genre, or `label:id` as in `user:42`.
@@ -167,8 +166,8 @@ class Network:
         if linked := links.index[links["id"].str.casefold() == text.casefold()].tolist():
             return linked[:1]
         movies = among[among["label"] == MOVIE]
-        years = movie_years(self.data)
-        return titles.matching(text, zip(movies.index, movies["name"], years, strict=False))
+        candidates = zip(movies.index, movies["name"], self.data.years, strict=False)
+        return titles.matching(text, candidates)
 
 
 AnyGraph: TypeAlias = Dataset | pd.DataFrame | Network
@@ -178,8 +177,3 @@ def named(label: str, ids: pd.Index, names: np.ndarray | None = None) -> pd.Data
     """Rows of `Network.nodes`. A node with no name goes by its id."""
     columns = {"label": label, "id": ids, "name": ids if names is None else names}
     return pd.DataFrame(columns, dtype="str")
-
-
-def movie_years(data: Dataset) -> list[int | None]:
-    years = data.movie_table.get("year", [None] * len(data.movies))
-    return [None if pd.isna(year) else int(year) for year in years]

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from neorec.analysis.network import AnyGraph, Network
+from neorec.arguments import checked_length
 from neorec.errors import NeorecError
 
 DISTANCES = ("commute", "cosine")
@@ -40,9 +41,7 @@ def nearest(
 
     Among ratings plain commute time is mostly popularity, so there `distance` defaults to "cosine".
     """
-    if k < 1:
-        raise NeorecError(f"k must be at least 1, not {k}.")
-    network = Network.of(graph)
+    k, network = checked_length(k), Network.of(graph)
     distance = known_distance(distance or ("cosine" if network.data else "commute"))
     origin, wanted = network.find(node), network.labelled(label)
     (time,), (cosine,) = _measures(network, np.array([origin]))

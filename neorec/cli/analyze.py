@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import neorec
-from neorec.cli.analyze_subject import Annotatable, Ratings, Subject, with_subject
+from neorec.cli.analyze_subject import Annotatable, Subject
 from neorec.cli.common import say, show
 from neorec.cli.model_options import chosen_methods
+from neorec.cli.option_groups import with_group
+from neorec.cli.source_options import Ratings
 from neorec.errors import NeorecError
 
 if TYPE_CHECKING:
@@ -46,7 +48,7 @@ SeedOption = Annotated[int, typer.Option(min=0, help="Seed for all that is rando
 
 
 @app.command()
-@with_subject
+@with_group
 def centrality(
     subject: Annotatable,
     damping: Annotated[float, typer.Option(help="1 is a plain walk, with no jumps.")] = 0.85,
@@ -70,7 +72,7 @@ def centrality(
 
 
 @app.command()
-@with_subject
+@with_group
 def clusters(
     subject: Annotatable,
     k: ClustersOption = None,
@@ -91,7 +93,7 @@ def clusters(
 
 
 @app.command()
-@with_subject
+@with_group
 def outliers(
     subject: Annotatable,
     relative: Annotated[
@@ -109,7 +111,7 @@ def outliers(
 
 
 @app.command()
-@with_subject
+@with_group
 def nearest(
     subject: Subject,
     node: Annotated[str, typer.Argument(metavar="NODE", help=NODE_HELP)],
@@ -125,7 +127,7 @@ def nearest(
 
 
 @app.command()
-@with_subject
+@with_group
 def embed(
     subject: Annotatable,
     view: Annotated[Axes, typer.Option(help="Whose leading axes.")] = Axes.commute,
@@ -143,7 +145,7 @@ def embed(
 
 
 @app.command()
-@with_subject
+@with_group
 def discriminant(
     subject: Subject, toward: TowardOption, label: LabelOption = None, k: RowsOption = None
 ) -> None:
@@ -155,7 +157,7 @@ def discriminant(
 
 
 @app.command("map")
-@with_subject
+@with_group
 def draw_map(
     subject: Ratings,
     output: Annotated[
@@ -178,7 +180,7 @@ def draw_map(
         raise NeorecError(f"There is no folder {output.parent}. Create it, or change --output.")
     if output.suffix.lower() not in (".html", ".htm"):
         raise NeorecError("The map is a web page. Give --output a name ending in .html.")
-    data = subject.data()
+    data = subject.data(timestamps=False)
     recommended = None if user is None else _recommended(subject, data, user, method)
     page = neorec.analysis.movie_map(
         data, user=user, recommended=recommended, view=view, toward=toward or (), k=k, seed=seed

@@ -11,7 +11,7 @@ from neorec.cli.common import Format, say, show
 from neorec.cli.connection import EnvFileOption, open_graph
 from neorec.cli.model_options import chosen_methods
 from neorec.cli.recommend import show_explanation, show_recommendations
-from neorec.cli.source_options import SOURCE_HELP, read_source
+from neorec.cli.source_options import SOURCE_HELP, Files
 from neorec.errors import NeorecError
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def demo(
     env_file: EnvFileOption = None,
 ) -> None:
     """Start the database, load a sample, score it and show explained recommendations."""
-    data, methods = read_source(source).data, chosen_methods(None, None, None)
+    data, methods = Files().read(source).data, chosen_methods(None, None, None)
     sizes = f"{len(data.ratings):,} ratings of {len(data.movies):,}"
     if source == SAMPLE:
         say(f"The sample: {sizes} real films by {len(data.users):,} generated viewers.")

@@ -14,8 +14,16 @@ WORTH_A_LINE = 0.2  # seconds
 
 
 class _Messages(logging.Handler):
+    """Says each thing once, though every method and fold of an evaluation may repeat it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.said: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        say(record.getMessage())
+        if (message := record.getMessage()) not in self.said:
+            self.said.add(message)
+            say(message)
 
 
 @contextmanager

@@ -4,20 +4,16 @@ from typing import Annotated
 
 import typer
 
-from neorec.cli import source_options as reads
 from neorec.cli.common import Format, FormatOption, YesOption, confirm, say, show
 from neorec.cli.connection import EnvFileOption, MapOption, open_graph
+from neorec.cli.option_groups import with_group
+from neorec.cli.source_options import SOURCE_HELP, Files
 
 
+@with_group
 def load(
-    source: Annotated[str, typer.Argument(help=reads.SOURCE_HELP)],
-    movies: reads.MoviesOption = None,
-    users: reads.UsersOption = None,
-    genres_file: reads.GenresFileOption = None,
-    tags: reads.TagsOption = None,
-    column: reads.ColumnOption = None,
-    day_first: reads.DayFirstOption = None,
-    decimal: reads.DecimalOption = None,
+    files: Files,
+    source: Annotated[str, typer.Argument(help=SOURCE_HELP)],
     replace: Annotated[
         bool, typer.Option("--replace", help="First delete what neorec loaded and scored before.")
     ] = False,
@@ -33,9 +29,7 @@ def load(
     maps: MapOption = None,
 ) -> None:
     """Load ratings, movies and users into the graph. Loading again adds what is new."""
-    reading = reads.read_source(
-        source, movies, users, genres_file, column, tags, day_first, decimal
-    )
+    reading = files.read(source)
     if dry_run:
         show(reading.columns, format, "Columns")
     if format is Format.table:  # The other formats hold one set of rows.

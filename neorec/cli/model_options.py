@@ -26,12 +26,17 @@ MinRatingOption = Annotated[
 ]
 
 
+def named(entries: Iterable[str] | None) -> list[str] | None:
+    """The methods that -m names one by one. None without -m, and for `all`."""
+    names = [name for entry in entries or () for name in entry.split(",")]
+    return None if not names or "all" in map(str.lower, names) else methods.known_names(names)
+
+
 def chosen_methods(
     names: Iterable[str] | None, settings: Iterable[str] | None, seed: int | None
 ) -> list[Method]:
     """The methods to run, configured by `neorec.toml`, then by `--seed`, then by `--set`."""
-    asked = [name for entry in names or methods.DEFAULT_METHODS for name in entry.split(",")]
-    wanted = methods.METHODS if "all" in map(str.lower, asked) else map(methods.known_name, asked)
+    wanted = named(names) or (methods.METHODS if names else methods.DEFAULT_METHODS)
     saved = {methods.known_name(name): table for name, table in config.table("methods").items()}
     values: dict[str, dict[str, Any]] = {}
     for name in wanted:

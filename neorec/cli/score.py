@@ -14,6 +14,7 @@ from neorec.cli.model_options import (
     SetOption,
     WeightOption,
     chosen_methods,
+    named,
 )
 from neorec.errors import NeorecError
 
@@ -51,7 +52,7 @@ def score(
                 "Leave out the other options, or --changed."
             )
         with open_graph(env_file, maps) as graph:
-            _report_refresh(graph.refresh(_names(method)))
+            _report_refresh(graph.refresh(named(method)))
         return
     methods = chosen_methods(method, settings, seed)
     with open_graph(env_file, maps) as graph:
@@ -63,7 +64,7 @@ def score(
             min_rating=min_rating,
             variety=variety,
             scheduler=scheduler,
-            skip_too_large=not method,
+            skip_too_large=not named(method),
         )
     names = ", ".join(run["method"] for run in runs)
     say(f"Scored {runs[0]['users']:,} users with {names}. Next: `neorec recommend USER`.")
@@ -74,14 +75,8 @@ def unscore(
 ) -> None:
     """Remove neorec's scores, runs and saved models. Other tools' scores stay."""
     with open_graph(env_file, maps) as graph:
-        removed = graph.unscore(_names(method))
+        removed = graph.unscore(named(method))
     say(f"Removed {removed:,} SCORE and SIMILAR relationships.")
-
-
-def _names(entries: list[str] | None) -> list[str] | None:
-    """The methods named with -m; None stands for all that are scored."""
-    names = [name for entry in entries or () for name in entry.split(",")]
-    return None if not names or "all" in map(str.lower, names) else names
 
 
 def _report_refresh(rows: list[dict]) -> None:

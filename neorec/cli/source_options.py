@@ -1,66 +1,98 @@
-"""The options that say how to read a source, shared by `load`, `evaluate` and `tune`."""
+"""The options that say where ratings come from, and how to read them."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from neorec.cli.common import assignments
+from neorec.cli.connection import EnvFileOption, MapOption, open_graph
+from neorec.cli.model_options import GenresOption, MinRatingOption, WeightOption
+from neorec.errors import NeorecError
 
 if TYPE_CHECKING:
+    from neorec.engine.dataset import Dataset
     from neorec.sources import Reading
+    from neorec.store.graph import Graph
 
 SOURCE_HELP = "A folder, archive or ratings file, a MovieLens release such as ml-100k, or demo."
 
-MoviesOption = Annotated[
-    Path | None, typer.Option("--movies", metavar="FILE", help="A table of titles and genres.")
-]
-UsersOption = Annotated[
-    Path | None, typer.Option("--users", metavar="FILE", help="A table of users' attributes.")
-]
-GenresFileOption = Annotated[
-    Path | None, typer.Option("--genres-file", metavar="FILE", help="A table of movie and genre.")
-]
-TagsOption = Annotated[
-    Path | None, typer.Option("--tags", metavar="FILE", help="A table of movie and tag.")
-]
-ColumnOption = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--column",
-        metavar="ROLE=NAME",
-        help="The name or number of the user, movie, rating... column. Repeatable.",
-    ),
-]
-DayFirstOption = Annotated[
-    bool | None,
-    typer.Option("--day-first/--month-first", help="How to read a date like 01/02/2024."),
-]
-DecimalOption = Annotated[
-    str | None, typer.Option("--decimal", metavar=".|,", help="The decimal mark in ratings.")
-]
 
+@dataclass(frozen=True)
+class Files:
+    """The further tables of a source, and hints on reading them all."""
 
-def read_source(
-    source: str,
-    movies: Path | None = None,
-    users: Path | None = None,
-    genres_file: Path | None = None,
-    column: list[str] | None = None,
-    tags: Path | None = None,
-    day_first: bool | None = None,
-    decimal: str | None = None,
-) -> "Reading":
-    """Read `source` as the options above ask."""
-    from neorec import sources
-
-    return sources.inspect(
-        source,
-        movies=movies,
-        users=users,
-        genres=genres_file,
-        tags=tags,
-        columns=assignments(column, "--column"),
-        day_first=day_first,
-        decimal=decimal,
+    movies: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A table of titles and genres.")
+    ] = None
+    users: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A table of users' attributes.")
+    ] = None
+    genres_file: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A table of movie and genre.")
+    ] = None
+    tags: Annotated[Path | None, typer.Option(metavar="FILE", help="A table of movie and tag.")] = (
+        None
     )
+    column: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ROLE=NAME",
+            help="The name or number of the user, movie, rating... column. Repeatable.",
+        ),
+    ] = None
+    day_first: Annotated[
+        bool | None,
+        typer.Option("--day-first/--month-first", help="How to read a date like 01/02/2024."),
+    ] = None
+    decimal: Annotated[
+        str | None, typer.Option(metavar=".|,", help="The decimal mark in ratings.")
+    ] = None
+
+    @property
+    def describe_a_source(self) -> bool:
+        return any([self.movies, self.users, self.genres_file, self.tags, self.column])
+
+    def read(self, source: str) -> "Reading":
+        from neorec import sources
+
+        return sources.inspect(
+            source,
+            movies=self.movies,
+            users=self.users,
+            genres=self.genres_file,
+            tags=self.tags,
+            columns=assignments(self.column, "--column"),
+            day_first=self.day_first,
+            decimal=self.decimal,
+        )
+
+
+@dataclass(frozen=True)
+class Ratings(Files):
+    """Ratings from files or from the database, and the edges that they become."""
+
+    source: Annotated[
+        str | None, typer.Argument(metavar="[SOURCE]", help=f"{SOURCE_HELP} Default: the database.")
+    ] = None
+    genres: GenresOption = True
+    weight: WeightOption = False
+    min_rating: MinRatingOption = None
+    env_file: EnvFileOption = None
+    maps: MapOption = None
+
+    def database(self) -> "Graph":
+        return open_graph(self.env_file, self.maps)
+
+    def data(self, timestamps: bool = True) -> "Dataset":
+        if self.source is not None:
+            data = self.read(self.source).data
+        elif self.describe_a_source:
+            raise NeorecError(
+                "--movies, --users, --genres-file, --tags and --column need a SOURCE. Name one."
+            )
+        else:
+            with self.database() as graph:
+                data = graph.export(timestamps=timestamps)
+        return data.with_options(genres=self.genres, weight=self.weight, min_rating=self.min_rating)

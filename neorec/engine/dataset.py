@@ -9,11 +9,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from neorec.arguments import listed
 from neorec.engine.ids import Ids
 from neorec.engine.ratings import Ratings
 from neorec.errors import NeorecError
 
 T = TypeVar("T")
+
+NO_GENRE = ("(no genres listed)", "unknown")  # as genres, these would link unrelated movies
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +44,11 @@ class GraphOptions:
     genres: bool = True
     weight: bool = False
     min_rating: float | None = None
+
+    @property
+    def read_ratings(self) -> bool:
+        """Whether the edges depend on the ratings' values."""
+        return self.weight or self.min_rating is not None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -116,6 +124,10 @@ class Dataset:
     def with_options(self, **options: Any) -> "Dataset":
         """The same data under other `GraphOptions`."""
         chosen = replace(self.options, **options)
+        if chosen.read_ratings and self.ratings.rating is None:
+            raise NeorecError(
+                "This data has no rating values. Leave out --weight and --min-rating."
+            )
         return self if chosen == self.options else replace(self, options=chosen)
 
     def where(self, keep: np.ndarray) -> "Dataset":
@@ -156,7 +168,7 @@ class Dataset:
     def weights(self) -> np.ndarray:
         """The edge weight of each rating: 0 for one that is cut, which still counts as seen."""
         rating, options = self.ratings.rating, self.options
-        if rating is None or not (options.weight or options.min_rating is not None):
+        if rating is None or not options.read_ratings:
             return np.ones(len(self.ratings))
         kept = ~(rating < (-np.inf if options.min_rating is None else options.min_rating))
         if not options.weight:
@@ -207,14 +219,14 @@ class Dataset:
     ) -> np.ndarray:
         """A mask of the movies in any given genre, of a year or range, and not excluded by id."""
         allowed = np.ones(len(self.movies), bool)
-        if genres := [genre] if isinstance(genre, str) else list(genre):
+        if genres := listed(genre):
             allowed &= self._in_genres(genres)
         if year is not None:
             if np.isnan(years := self.years).all():
                 raise NeorecError("These movies have no years to filter by.")
             first, last = year if isinstance(year, tuple) else (year, year)
             allowed &= (years >= (first or -np.inf)) & (years <= (last or np.inf))
-        allowed[self.movies.positions([exclude] if isinstance(exclude, str) else exclude)] = False
+        allowed[self.movies.positions(listed(exclude))] = False
         return allowed
 
     def _in_genres(self, genres: list[str]) -> np.ndarray:

@@ -19,7 +19,7 @@ BLOCK = 1024
 LARGEST_SIDE = 46_000  # past this, one inversion takes over twenty minutes on two cores
 FRUGAL_METHODS = (
     "These methods work at any size: blend, bpr, ca-bpr, rp3beta, lplus, cos-lplus, commute, "
-    "one-way, return, knn, cosine, dijkstra and popular."
+    "pca-commute, one-way, return, knn, cosine, dijkstra and popular."
 )
 
 

@@ -39,7 +39,7 @@ class Ratings:
         Of a repeated pair the latest stays, and of equally late ones the highest rating.
         """
         rating, timestamp = _present(rating), _present(timestamp)
-        pair = user.astype(np.int64) << 32 | movie
+        pair = pairs(user, movie)
         order = np.argsort(pair)
         if not np.diff(pair[order]).all():
             breakers = [np.nan_to_num(x, nan=-np.inf) for x in (rating, timestamp) if x is not None]
@@ -78,6 +78,10 @@ class Ratings:
     def disliked(self) -> np.ndarray:
         return self.stars < DISLIKED
 
+    def entries(self, user: int) -> slice:
+        """Where one user's ratings lie."""
+        return slice(*self.offsets[user : user + 2])
+
     def where(self, keep: np.ndarray) -> "Ratings":
         """The entries that a mask keeps, for the same users."""
         return Ratings(
@@ -96,6 +100,11 @@ class Ratings:
             values, movie, offsets = values[keep], movie[keep], offsets_of(keep)[offsets]
         shape = len(self.counts), n_movies
         return sparse.csr_array((values, movie, offsets.astype(np.int32)), shape=shape)
+
+
+def pairs(user: np.ndarray, movie: np.ndarray) -> np.ndarray:
+    """One number for each user and movie, which sorts as they do."""
+    return user.astype(np.int64) << 32 | movie
 
 
 def offsets_of(counts: np.ndarray) -> np.ndarray:

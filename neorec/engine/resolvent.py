@@ -24,10 +24,10 @@ class Resolvent:
     @classmethod
     def of(cls, factor: sparse.csr_array, sign: int, dtype: Any, method: str) -> "Resolvent":
         side = min(factor.shape)
-        dense.require_room(side, dtype, method)
         wide = side < factor.shape[1]
         with progress.task(f"Inverting {method}'s matrix of side {side:,}"):
-            tall, flat = (factor, factor.T.tocsr())[:: -1 if wide else 1]
+            transpose = factor.T.tocsr()
+            tall, flat = (transpose, factor) if wide else (factor, transpose)
             matrix = dense.gram(tall, flat, np.full(tall.shape[0], sign), dtype)
             matrix[np.diag_indices(side)] += 1
             return cls(sign, dense.invert(matrix), factor if wide else None)

@@ -11,6 +11,7 @@ from numba.core.event import install_timer
 from scipy import special
 
 from neorec import progress
+from neorec.arguments import checked_variety, listed
 from neorec.engine.dataset import Dataset
 from neorec.errors import NeorecError
 from neorec.evaluation import splits
@@ -53,13 +54,18 @@ def evaluate(
     `min_rating` choose the edges. With `skip_refusals`, a method that cannot run is reported and
     left out. `attrs` describes the experiment.
     """
-    chosen = [create(m) for m in ([methods] if isinstance(methods, str | Method) else methods)]
+    chosen = [create(method) for method in listed(methods)]
     if not chosen:
         raise NeorecError("Name at least one method to evaluate.")
-    cutoffs, varieties = checked_cutoffs(cutoffs), _varieties(variety)
+    cutoffs = checked_cutoffs(cutoffs)
+    # The trade that variety makes shows only beside the plain lists.
+    varieties = sorted({0.0, *(float(checked_variety(value)) for value in listed(variety))})
     data = data.with_options(**graph_options)
     runs: dict[Method, list[list[_Run]]] = {method: [] for method in chosen}
     refused = {}
+    if not skip_refusals:
+        for method in chosen:
+            method.require_room(data)
     for fold in splits.folds_of(data, split, seed, test):
         relevant_ratings(fold.held_out.ratings, relevant, fold.among)  # refuse before any fitting
         for method in list(runs):
@@ -103,14 +109,6 @@ def paired(values: pd.Series, best: pd.Series) -> dict[str, float]:
         statistic = abs(gap) / difference.sem() if gap else 0.0
     p_value = 2 * special.stdtr(difference.count() - 1, -statistic)
     return {"gap": gap, "gap_ci": margin(difference), "p_value": p_value}
-
-
-def _varieties(variety: float | Iterable[float]) -> list[float]:
-    """Those asked for, after none at all: the trade shows only beside the plain lists."""
-    asked = list(variety) if isinstance(variety, Iterable) else [variety]
-    if not all(0 <= value <= 1 for value in asked):
-        raise NeorecError(f"Variety must be from 0 to 1, not {', '.join(map(str, asked))}.")
-    return sorted({0.0, *map(float, asked)})
 
 
 def _runs(

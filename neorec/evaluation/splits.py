@@ -7,7 +7,7 @@ import numpy as np
 
 from neorec.engine import holdout
 from neorec.engine.dataset import Dataset
-from neorec.engine.ratings import Ratings
+from neorec.engine.ratings import Ratings, pairs
 from neorec.errors import NeorecError
 from neorec.progress import log
 
@@ -75,11 +75,11 @@ def aligned(other: Dataset, data: Dataset) -> Ratings:
 
 def shared_pairs(ratings: Ratings, others: Ratings) -> np.ndarray:
     """A mask of the `ratings` whose user and movie are paired in `others` too."""
-    pairs, wanted = (x.user.astype(np.int64) << 32 | x.movie for x in (ratings, others))
-    place = np.searchsorted(pairs, wanted)
-    inside = place < len(pairs)
-    shared = np.zeros(len(pairs), bool)
-    shared[place[inside][pairs[place[inside]] == wanted[inside]]] = True
+    own, wanted = (pairs(x.user, x.movie) for x in (ratings, others))
+    place = np.searchsorted(own, wanted)
+    inside = place < len(own)
+    shared = np.zeros(len(own), bool)
+    shared[place[inside][own[place[inside]] == wanted[inside]]] = True
     return shared
 
 

@@ -1,9 +1,10 @@
 """The registry of methods. Each is imported only when asked for."""
 
+from collections.abc import Iterable
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
-from weakref import WeakValueDictionary
 
+from neorec.arguments import listed
 from neorec.errors import NeorecError
 from neorec.methods.method import Method
 
@@ -40,6 +41,11 @@ def known_name(name: str) -> str:
     return spelled
 
 
+def known_names(names: str | Iterable[str] | None) -> list[str] | None:
+    """The same of one name or several. None, which stands for all, stays None."""
+    return None if names is None else [known_name(name) for name in listed(names)]
+
+
 def method_class(name: str) -> type[Method]:
     module, attribute = METHODS[known_name(name)].split(":")
     return getattr(import_module(f"neorec.methods.{module}"), attribute)
@@ -56,10 +62,8 @@ def fit(method: str | Method, data: "Dataset", /, **parameters: Any) -> "Model":
     """Fit a method to `data`. `genres`, `weight` and `min_rating` choose the graph's edges."""
     options = {k: parameters.pop(k) for k in ("genres", "weight", "min_rating") if k in parameters}
     chosen, data = create(method, **parameters), data.with_options(**options)
-    if data.ratings.rating is None and (data.options.weight or data.options.min_rating is not None):
-        raise NeorecError("This data has no rating values. Leave out --weight and --min-rating.")
     if not data.edges.nnz:
         cut = " at or above --min-rating. Lower it." if len(data.ratings) else ". Load some first."
         raise NeorecError(f"There are no ratings to learn from{cut}")
-    in_use: WeakValueDictionary[Method, Model] = data.shared("models", WeakValueDictionary)
-    return in_use.get(chosen) or in_use.setdefault(chosen, chosen.fit(data))
+    chosen.require_room(data)
+    return chosen.fit(data)

@@ -13,12 +13,14 @@ from typing import Any
 import numpy as np
 
 from neorec import methods, progress
-from neorec.engine import dense, parallel, reasons, taste
+from neorec.engine import parallel, reasons, taste
 from neorec.engine.dataset import Dataset
+from neorec.errors import TooLarge
 from neorec.methods.blend_parts import Profile, by_taste, products, without_aversions
 from neorec.methods.blend_search import Recipe, learn
 from neorec.methods.bpr import Bpr
 from neorec.methods.ca_bpr import CaBpr
+from neorec.methods.ease import Ease
 from neorec.methods.factors import FactorModel
 from neorec.methods.linear import LinearModel
 from neorec.methods.method import Method, parameter
@@ -44,9 +46,7 @@ class Blend(Method):
     seed: int = parameter(0, "Seed of the validation split and of BPR.", most=2**63 - 1)
 
     def fit(self, data: Dataset) -> "BlendModel":
-        with_ease = dense.has_room(min(data.edges.shape), np.float32)
-        if not with_ease:
-            progress.log.info("blend goes without EASE, whose matrix does not fit in memory.")
+        with_ease = _ease_fits(data)
         kinds = [Bpr, CaBpr] if data.edges.nnz <= MOST_FOR_CA_BPR else [Bpr]
         factorisations = [kind(factors=self.factors, seed=self.seed) for kind in kinds]
         with progress.task("Tuning blend on a validation split"):
@@ -55,6 +55,15 @@ class Blend(Method):
         fitted: list[Any] = [methods.fit(method, data) for method in factorisations]
         factors = {model.method.name: by_taste(model) for model in fitted}
         return BlendModel(self, data, recipe, linear, factors, Profile.of(data))
+
+
+def _ease_fits(data: Dataset) -> bool:
+    try:
+        Ease().require_room(data)
+    except TooLarge:
+        progress.log.info("blend goes without EASE, whose matrix does not fit in memory.")
+        return False
+    return True
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -103,34 +112,28 @@ class BlendModel(Model):
         history = self._weighted["rp3beta"].history
         return reasons.gather(self.data.ratings, history, affinity, users, movies)
 
-    def shares(self, users: np.ndarray, movies: np.ndarray) -> dict[str, np.ndarray]:
-        totals = {
-            name: reasons.totals(self.data.ratings, part.contributions, users, movies)
-            for name, part in self._weighted.items()
-        }
-        for name, (left, right) in self._products.items():
-            pairs = (
-                np.einsum("ij,ij->i", left[users[at]], right[movies[at]])
-                for at in parallel.spans(len(users), 1 << 14)
-            )
-            totals[name] = np.concatenate([np.empty(0), *pairs])
-        return {name: self.recipe.weights[name] * total for name, total in totals.items()}
+    @property
+    def parts(self) -> list[str]:
+        return [*self.linear, *self.factors, "profile", "popular"]
+
+    def shares(self, users: np.ndarray, movies: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """The first part's is what the others leave, which spares a pass over EASE's matrix."""
+        others = np.column_stack([self._share(name, users, movies) for name in self.parts[1:]])
+        return np.column_stack([scores - others.sum(axis=1), others])
 
     def account(self, user: np.ndarray, movie: np.ndarray, score: float) -> list[Entry]:
         """Part by part. In a linear part, the user's dislikes are summed up in one last entry."""
         ratings, entries = self.data.ratings, list[Entry]()
-        own = slice(*ratings.offsets[user[0] : user[0] + 2])
+        own = ratings.entries(user[0])
         cited = self.citable[own]
-        for name, share in self.shares(user, movie).items():
-            if name in self._weighted:
-                amounts = self.recipe.weights[name] * self._weighted[name].contributions(
-                    user, movie
-                )
+        for name in self.parts:
+            if part := self._weighted.get(name):
+                amounts = self.recipe.weights[name] * part.contributions(user, movie)
                 entries += ranked(name, "contribution", ratings.movie[own][cited], amounts[cited])
                 if amounts[~cited].any():
                     entries.append((name, "dislikes", None, amounts[~cited].sum()))
             else:
-                entries.append((name, "share", None, share[0]))
+                entries.append((name, "share", None, self._share(name, user, movie)[0]))
             if name in self.factors:
                 likeness = self.factors[name].affinity(movie)[0, ratings.movie[own][cited]]
                 entries += ranked(name, "evidence", ratings.movie[own][cited], likeness)
@@ -142,6 +145,15 @@ class BlendModel(Model):
         welcome = without_aversions(data)
         factors = {name: part.fold_in(welcome) for name, part in self.factors.items()}
         return replace(self, data=data, linear=linear, factors=factors)
+
+    def _share(self, name: str, users: np.ndarray, movies: np.ndarray) -> np.ndarray:
+        if part := self._weighted.get(name):
+            total = reasons.totals(self.data.ratings, part.contributions, users, movies)
+        else:
+            (left, right), total = self._products[name], np.empty(len(users))
+            for at in parallel.spans(len(users), 1 << 14):
+                total[at] = np.einsum("ij,ij->i", left[users[at]], right[movies[at]])
+        return self.recipe.weights[name] * total
 
     @cached_property
     def _weighted(self) -> dict[str, LinearModel]:

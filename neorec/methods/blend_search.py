@@ -136,14 +136,18 @@ def _climb(ladder: Sequence[Method], split: _Validation) -> LinearModel:
         model = replace(ladder[rung].fit(split.train), emphasis=emphasis)  # type: ignore[call-arg]
         return _discounted(split.gains_at(split.top(model, DEPTH))), model  # type: ignore[return-value]
 
-    middle = len(ladder) // 2
-    start = best = attempt(middle)
-    for rungs in range(middle + 1, len(ladder)), range(middle - 1, -1, -1):
-        for rung in rungs if best is start else ():
-            if not _better((tried := attempt(rung))[0], best[0]):
+    def walk(rungs: range) -> tuple[np.ndarray, LinearModel]:
+        best = start
+        for tried in map(attempt, rungs):
+            if not _better(tried[0], best[0]):
                 break
             best = tried
-    return best[1]
+        return best
+
+    middle = len(ladder) // 2
+    start = attempt(middle)
+    above = walk(range(middle + 1, len(ladder)))
+    return (walk(range(middle - 1, -1, -1)) if above is start else above)[1]
 
 
 def _search(

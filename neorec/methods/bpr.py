@@ -36,6 +36,14 @@ class Bpr(Method):
     seed: int = parameter(0, "Seed of the random draws.", most=2**63 - 1)
 
     def fit(self, data: Dataset) -> FactorModel:
+        # The latest factors stay with the data: a default run wants blend's again, on their own.
+        latest: dict[Bpr, sgd.Factors] = data.shared("bpr", dict)
+        if (factors := latest.get(self)) is None:
+            latest.clear()
+            factors = latest[self] = self.learned(data)
+        return FactorModel(self, data, *factors, data.popularity > 0)
+
+    def learned(self, data: Dataset) -> sgd.Factors:
         rng, grid = np.random.default_rng(self.seed), schedule.Grid.of(data.edges)
         factors = self.initial(len(data.users), len(grid.occupied), rng)
 
@@ -52,7 +60,7 @@ class Bpr(Method):
         users = factors.users[:, : self.factors].copy()
         movies = factors.movies[grid.slot, : self.factors]
         users[np.diff(data.edges.indptr) == 0] = 0
-        return FactorModel(self, data, users, movies, factors.bias[grid.slot], data.popularity > 0)
+        return sgd.Factors(users, movies, factors.bias[grid.slot])
 
     def initial(self, users: int, movies: int, rng: np.random.Generator) -> sgd.Factors:
         """Factors uniform within sqrt(6) / k of zero, and no bias."""

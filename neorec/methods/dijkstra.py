@@ -10,8 +10,11 @@ from scipy.sparse import csgraph
 from neorec.engine import products
 from neorec.engine.dataset import Dataset
 from neorec.engine.laplacian import Laplacian
+from neorec.errors import TooLarge
 from neorec.methods.method import Method
 from neorec.methods.model import Model
+
+MOST_WEIGHTED = 10**11  # each user is then a search of its own, over all edges
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,13 @@ class Dijkstra(Method):
     """Minus the length of the shortest path, where an edge is as long as 1 / its weight."""
 
     name = "dijkstra"
+
+    def require_room(self, data: Dataset) -> None:
+        if data.options.weight and len(data.users) * data.edges.nnz > MOST_WEIGHTED:
+            raise TooLarge(
+                f"With --weight, {self.name} is limited to {MOST_WEIGHTED:,} users x ratings. "
+                "Leave out --weight."
+            )
 
     def fit(self, data: Dataset) -> "DijkstraModel":
         return DijkstraModel(self, data)

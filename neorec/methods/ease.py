@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from neorec.engine import dense
 from neorec.engine.dataset import Dataset
 from neorec.engine.matrices import scaled_columns, scaled_rows
 from neorec.engine.resolvent import Resolvent
@@ -31,6 +32,9 @@ class Ease(Method):
         0.65, "Further penalty on popular movies.", most=0.99, search=(0.0, 0.9)
     )
     damping: float = parameter(0.5, "How much less heavy users count.", most=1, search=(0.0, 1.0))
+
+    def require_room(self, data: Dataset) -> None:
+        dense.require_room(min(data.edges.shape), np.float32, self.name)
 
     def fit(self, data: Dataset) -> ResolventModel:
         counts = np.diff(data.edges.indptr)

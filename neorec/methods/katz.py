@@ -32,9 +32,11 @@ class Katz(Method):
         search=(0.005, 0.95),
     )
 
+    def require_room(self, data: Dataset) -> None:
+        dense.require_room(min(data.biadjacency.shape), np.float64, self.name)
+
     def fit(self, data: Dataset) -> "KatzModel":
         edges = data.biadjacency
-        dense.require_room(min(edges.shape), np.float64, self.name)
         alpha = self.attenuation / _spectral_radius(edges)
         resolvent = Resolvent.of(alpha * edges, -1, np.float64, self.name)
         ones = np.ones(len(data.movies))

@@ -33,10 +33,14 @@ class Method(ABC):
 
     name: ClassVar[str]
     reads_ratings: ClassVar[bool] = False  # uses stars and times, not just who rated what
+    reads_lplus: ClassVar[bool] = False  # uses the factorisation that stays with the data
 
     @abstractmethod
     def fit(self, data: "Dataset") -> "Model":
         """Learn from `data`."""
+
+    def require_room(self, data: "Dataset") -> None:  # noqa: B027  (most methods suit any size)
+        """Raise `TooLarge`, before any work, if `data` is past this method's reach."""
 
     @classmethod
     def declared(cls) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
+from neorec import machine
 from neorec.engine import parallel, ranking, reasons
 from neorec.engine.dataset import Dataset
 from neorec.engine.ranking import Lists
@@ -18,7 +19,8 @@ from neorec.errors import NeorecError
 from neorec.methods.method import Method
 
 REASONS = 3
-CELLS_PER_BLOCK = 1 << 25
+FEWEST_CELLS, MOST_CELLS = 1 << 20, 1 << 25  # in a block of scores
+BYTES_PER_CELL = 100  # of free memory: a few copies of a float, and room to spare
 
 Entry = tuple[str, str, int | None, float]  # part, kind, movie, amount
 
@@ -75,14 +77,19 @@ class Model(ABC):
         """For each (user, movie) pair in turn, one amount per rating of that user."""
         return reasons.gather(self.data.ratings, self.history, self.affinity, users, movies)
 
-    def shares(self, users: np.ndarray, movies: np.ndarray) -> dict[str, np.ndarray]:
-        """For a model made of parts, each part's share in the score of each pair."""
-        return {}
+    @property
+    def parts(self) -> list[str]:
+        """The names of the parts of a model that is a sum of several."""
+        return []
+
+    def shares(self, users: np.ndarray, movies: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """The score of each (user, movie) pair, split into a column for each of `parts`."""
+        return np.empty((len(scores), 0))
 
     def account(self, user: np.ndarray, movie: np.ndarray, score: float) -> list[Entry]:
         """The entries behind one pair's score: the largest first, and last what is no movie's."""
         ratings, name = self.data.ratings, self.method.name
-        own = slice(*ratings.offsets[user[0] : user[0] + 2])
+        own = ratings.entries(user[0])
         cited = self.citable[own]
         amounts, movies = self.contributions(user, movie)[cited], ratings.movie[own][cited]
         kind = "contribution" if self.exact else "evidence"
@@ -94,6 +101,11 @@ class Model(ABC):
     def knows(self, users: np.ndarray) -> np.ndarray:
         """Which of these users the model has anything to go on for."""
         return np.diff(self.data.edges.indptr)[users] > 0
+
+    @property
+    def takes_histories(self) -> bool:
+        """Whether this kind of model can `fold_in`."""
+        return type(self).fold_in is not Model.fold_in
 
     def fold_in(self, newcomers: Dataset) -> "Model":
         """This model for other users, scored from their histories with no retraining."""
@@ -108,8 +120,10 @@ class Model(ABC):
         return varied(self, variety)
 
     def blocks(self, rows: np.ndarray) -> list[np.ndarray]:
-        """Users, or movies, in blocks small enough to score against all movies."""
-        size = min(self.users_per_block, max(1, CELLS_PER_BLOCK // max(1, len(self.data.movies))))
+        """Users, or movies, in blocks small enough to score against all movies on every core."""
+        affordable = machine.available_memory() / BYTES_PER_CELL / parallel.threads()
+        cells = int(min(max(affordable, FEWEST_CELLS), MOST_CELLS))
+        size = min(self.users_per_block, max(1, cells // max(1, len(self.data.movies))))
         return [rows[span] for span in parallel.spans(len(rows), size)]
 
     def unseen_scores(self, users: np.ndarray) -> np.ndarray:

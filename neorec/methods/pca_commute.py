@@ -1,6 +1,6 @@
 """Commute time within the leading principal axes of L+, taken per component.
 
-Memory: that of the dense L+ solver, which the search for the axes applies hundreds of times.
+Memory: that of the L+ solver, and some twenty floats per node and axis while they are sought.
 """
 
 from dataclasses import dataclass
@@ -9,10 +9,8 @@ import numpy as np
 
 from neorec import progress
 from neorec.engine.dataset import Dataset
-from neorec.engine.dense import FRUGAL_METHODS
 from neorec.engine.pseudoinverse import Pseudoinverse
 from neorec.engine.spectrum import principal_axes
-from neorec.errors import TooLarge
 from neorec.methods.method import Method, parameter
 from neorec.methods.model import Model
 
@@ -22,6 +20,7 @@ class PcaCommute(Method):
     """Minus the commute time, measured along the embedding's leading axes only."""
 
     name = "pca-commute"
+    reads_lplus = True
 
     axes: int = parameter(
         60, "How many principal axes to keep.", least=1, most=2000, search=(10, 300)
@@ -29,8 +28,6 @@ class PcaCommute(Method):
 
     def fit(self, data: Dataset) -> "EmbeddingModel":
         inverse = Pseudoinverse.of_dataset(data)
-        if not inverse.is_dense:
-            raise TooLarge(f"{self.name} needs more memory than is free. {FRUGAL_METHODS}")
         laplacian = inverse.laplacian
         points = np.zeros((len(laplacian), self.axes))
         order = np.argsort(laplacian.component, kind="stable")

@@ -6,7 +6,7 @@ and tables (Arrow). Opening maps the arrays rather than reading them.
 
 import json
 import tempfile
-from dataclasses import fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -23,7 +23,32 @@ MANIFEST = "model.json"
 PACKAGES = ("neorec.engine.", "neorec.methods.")
 
 
-def save_model(model: Model, folder: str | Path) -> None:
+@dataclass(frozen=True)
+class Saved:
+    """A model in a folder, and by number those of its parts that the folder cannot give back.
+
+    They are too large to save, or of a class that is not neorec's.
+    """
+
+    folder: Path
+    held: dict[int, Any]
+
+    def open(self) -> Model:
+        """The model as it was fitted, less what it has cached since."""
+        try:
+            manifest = json.loads((self.folder / MANIFEST).read_text("utf-8"))
+            if manifest["formatVersion"] > FORMAT_VERSION:
+                raise NeorecError(
+                    f"The model in {self.folder} was saved by a newer neorec. Upgrade neorec."
+                )
+            return _Reader(self, manifest["objects"]).read(manifest["model"])
+        except (OSError, EOFError, ValueError, LookupError, TypeError) as error:
+            raise NeorecError(
+                f"{self.folder} holds no whole saved model ({error}). Score again."
+            ) from None
+
+
+def save_model(model: Model, folder: str | Path) -> Saved:
     """Write `model` to `folder`, whole or not at all. Only a saved model is ever replaced."""
     folder = Path(folder)
     if folder.exists() and not _replaceable(folder):
@@ -39,18 +64,12 @@ def save_model(model: Model, folder: str | Path) -> None:
         if folder.exists():
             folder.rename(Path(scratch, "old"))
         draft.rename(folder)
+    return Saved(folder, writer.held)
 
 
 def load_model(folder: str | Path) -> Model:
     """Open what `save_model` wrote."""
-    folder = Path(folder)
-    try:
-        manifest = json.loads((folder / MANIFEST).read_text("utf-8"))
-        if manifest["formatVersion"] > FORMAT_VERSION:
-            raise NeorecError(f"The model in {folder} was saved by a newer neorec. Upgrade neorec.")
-        return _Reader(folder, manifest["objects"]).read(manifest["model"])
-    except (OSError, EOFError, ValueError, LookupError, TypeError) as error:
-        raise NeorecError(f"{folder} holds no whole saved model ({error}). Score again.") from None
+    return Saved(Path(folder), {}).open()
 
 
 def _replaceable(folder: Path) -> bool:
@@ -64,6 +83,7 @@ class _Writer:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.objects: list[Any] = []
+        self.held: dict[int, Any] = {}
         self.written: dict[int, tuple[Any, int]] = {}  # holding each object keeps its id its own
 
     def write(self, value: Any) -> Any:
@@ -76,7 +96,10 @@ class _Writer:
         if id(value) not in self.written:
             self.written[id(value)] = value, (number := len(self.objects))
             self.objects.append(None)
-            self.objects[number] = self._describe(value, self.folder / str(number))
+            lighter = value.for_saving() if hasattr(type(value), "for_saving") else value
+            if lighter is not value or _is_foreign(value):
+                self.held[number] = value
+            self.objects[number] = self._describe(lighter, self.folder / str(number))
         return {"object": self.written[id(value)][1]}
 
     def _describe(self, value: Any, file: Path) -> dict[str, Any]:
@@ -91,13 +114,9 @@ class _Writer:
             value.astype(mixed).to_feather(file.with_suffix(".arrow"))
             return {"type": "table"}
         if sparse.issparse(value):
-            value = value.tocsr()
-            kind, parts = (
-                "sparse",
-                {n: getattr(value, n) for n in ("data", "indices", "indptr", "shape")},
-            )
+            kind, matrix = "sparse", value.tocsr()
+            parts = {name: getattr(matrix, name) for name in ("data", "indices", "indptr", "shape")}
         elif is_dataclass(value):
-            value = value.for_saving() if hasattr(value, "for_saving") else value
             kind = f"{type(value).__module__}:{type(value).__name__}"
             parts = {
                 field.name: getattr(value, field.name) for field in fields(value) if field.init
@@ -108,9 +127,8 @@ class _Writer:
 
 
 class _Reader:
-    def __init__(self, folder: Path, objects: list[Any]) -> None:
-        self.folder, self.objects = folder, objects
-        self.built: dict[int, Any] = {}
+    def __init__(self, saved: Saved, objects: list[Any]) -> None:
+        self.folder, self.objects, self.built = saved.folder, objects, dict(saved.held)
 
     def read(self, value: Any) -> Any:
         if isinstance(value, list):
@@ -137,6 +155,10 @@ class _Reader:
                 return parts
             case kind:
                 return _own_class(kind)(**parts)
+
+
+def _is_foreign(value: Any) -> bool:
+    return is_dataclass(value) and not type(value).__module__.startswith(PACKAGES)
 
 
 def _own_class(kind: str) -> Any:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from neorec.arguments import checked_length, listed
 from neorec.errors import NeorecError
 from neorec.methods.model import Model
 from neorec.methods.popular import Popular
@@ -14,10 +15,7 @@ def recommendations(
     model: Model, users: str | Iterable[str] | None, k: int, allowed: np.ndarray
 ) -> pd.DataFrame:
     data = model.data
-    if users is None:
-        rows = np.arange(len(data.users))
-    else:
-        rows = data.users.positions([users] if isinstance(users, str | int | np.integer) else users)
+    rows = np.arange(len(data.users)) if users is None else data.users.positions(listed(users))
     known = model.knows(rows)
     if known.all():
         return _lists(model, rows, k, allowed)
@@ -48,7 +46,7 @@ def explanation(model: Model, user: str, movie: str) -> pd.DataFrame:
 
 def similar(model: Model, movie: str, k: int) -> pd.DataFrame:
     data = model.data
-    nearest = model.neighbours(data.movies.positions([movie]), _checked(k))
+    nearest = model.neighbours(data.movies.positions([movie]), checked_length(k))
     return pd.DataFrame(
         {
             "movie": data.movies[nearest.movie],
@@ -61,7 +59,7 @@ def similar(model: Model, movie: str, k: int) -> pd.DataFrame:
 
 
 def _lists(model: Model, users: np.ndarray, k: int, allowed: np.ndarray) -> pd.DataFrame:
-    data, top = model.data, model.top(users, _checked(k), allowed)
+    data, top = model.data, model.top(users, checked_length(k), allowed)
     reasons = model.reasons(users, top)
     return pd.DataFrame(
         {
@@ -74,9 +72,3 @@ def _lists(model: Model, users: np.ndarray, k: int, allowed: np.ndarray) -> pd.D
             "because": pd.Series(reasons.split(data.movies[reasons.movie]), dtype=object),
         }
     )
-
-
-def _checked(k: int) -> int:
-    if k < 1:
-        raise NeorecError(f"k must be at least 1, not {k}.")
-    return k

@@ -6,17 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from neorec.arguments import checked_variety
 from neorec.engine import ranking
 from neorec.engine.dataset import Dataset
-from neorec.errors import NeorecError
 from neorec.methods.model import Entry, Model
 
 DEPTH = 200
 
 
 def varied(model: Model, variety: float) -> Model:
-    if not 0 <= variety <= 1:
-        raise NeorecError(f"Variety must be from 0 to 1, not {variety}.")
+    checked_variety(variety)
     plain = model.plain if isinstance(model, VariedModel) else model
     return VariedModel(plain.method, plain.data, plain, variety) if variety else plain
 
@@ -41,6 +40,10 @@ class VariedModel(Model):
         return self.plain.notes | {"variety": self.variety}
 
     @property
+    def takes_histories(self) -> bool:
+        return self.plain.takes_histories
+
+    @property
     def citable(self) -> np.ndarray:
         return self.plain.citable
 
@@ -56,12 +59,14 @@ class VariedModel(Model):
     def contributions(self, users: np.ndarray, movies: np.ndarray) -> np.ndarray:
         return self.plain.contributions(users, movies)
 
-    def shares(self, users: np.ndarray, movies: np.ndarray) -> dict[str, np.ndarray]:
-        if not (shares := self.plain.shares(users, movies)):
-            return {}
+    @property
+    def parts(self) -> list[str]:
+        return self.plain.parts and [*self.plain.parts, "variety"]
+
+    def shares(self, users: np.ndarray, movies: np.ndarray, scores: np.ndarray) -> np.ndarray:
         distinct, row = np.unique(users, return_inverse=True)
-        spread = _spread(self.plain.top(distinct, DEPTH))[row]
-        return shares | {"variety": -self.variety * spread * self._fame[movies]}
+        own = -self.variety * _spread(self.plain.top(distinct, DEPTH))[row] * self._fame[movies]
+        return np.column_stack([self.plain.shares(users, movies, scores - own), own])
 
     def account(self, user: np.ndarray, movie: np.ndarray, score: float) -> list[Entry]:
         plain = float(self.plain.scores(user)[0, movie[0]])

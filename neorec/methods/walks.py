@@ -34,6 +34,7 @@ class Walk(Method):
     The terms are functions of a node's own diagonal entry and its component's volume.
     """
 
+    reads_lplus = True
     by_degree: ClassVar[bool] = False
     reads_diagonal: ClassVar[tuple[str, ...]] = ()
 

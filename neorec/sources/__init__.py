@@ -64,10 +64,14 @@ def inspect(
 
 
 def read_test(
-    file: Source, columns: Mapping[str, str | int] | None = None, **hints: Any
+    file: Source,
+    columns: Mapping[str, str | int] | None = None,
+    day_first: bool | None = None,
+    decimal: str | None = None,
 ) -> Dataset:
     """Read held-out ratings. Of `columns`, only those of a ratings table apply."""
-    return read(file, columns=Choices.of(columns).for_ratings(), **hints)
+    columns = Choices.of(columns).for_ratings()
+    return read(file, columns=columns, day_first=day_first, decimal=decimal)
 
 
 def _tables(source: Source) -> dict[str, list[Any]]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
+from neorec.engine.dataset import NO_GENRE
 from neorec.sources import values
 from neorec.sources.header import NUMBER, plain
 from neorec.sources.table import Table
@@ -13,7 +14,6 @@ MOVIELENS = (
     "Action Adventure Animation Children's Comedy Crime Documentary Drama Fantasy "
     "Film-Noir Horror Musical Mystery Romance Sci-Fi Thriller War Western"
 )
-NO_GENRE = ["(no genres listed)", "unknown", *values.MISSING]
 YES = r"\+?1(?:[.,]0*)?(?:e\+?0+)?|true|yes|y|x"
 NO = r"\+?0(?:[.,]0*)?(?:e\+?0+)?|false|no|n"
 PREFIX = re.compile(r"^genres?[_: ]+", re.IGNORECASE)
@@ -46,7 +46,7 @@ def pairs(table: Table, found: Mapping[str, int], flags: Sequence[int]) -> pd.Da
         names = pd.concat(_flagged(table, column) for column in flags)
     else:
         names = _listed(table.texts(found["genres"])[table.filled].dropna())
-    names = names[names.notna() & ~names.str.lower().isin(NO_GENRE)]
+    names = names[names.notna() & ~names.str.lower().isin([*NO_GENRE, *values.MISSING])]
     movie = table.texts(found["movie"])[names.index]
     return pd.DataFrame({"movie": movie.array, "name": names.array})
 

@@ -4,6 +4,7 @@ The model travels over Dask's own connections, so the workers need no shared fil
 """
 
 import logging
+import math
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,12 +14,11 @@ from typing import Any
 
 import numpy as np
 
-from neorec import progress
+from neorec import machine, progress
 from neorec.errors import NeorecError
 from neorec.methods.model import Model
-from neorec.methods.saving import load_model
 from neorec.server import Address
-from neorec.store import lists, models
+from neorec.store import lists
 from neorec.store.mapping import Mapping
 from neorec.store.session import Session
 
@@ -33,6 +33,7 @@ CONNECT_SECONDS = 5
 WORKER_SECONDS = 30
 BLOCKS_PER_WORKER = 4  # A worker that dies then loses little, and a slow one holds up little.
 TRIES = 3
+WORKER_SHARE = 0.6  # of its memory limit, past which a worker starts moving data to disk
 
 
 @dataclass(frozen=True)
@@ -54,9 +55,18 @@ def score_block(job: Job, model: Model, users: np.ndarray) -> int:
         return lists.write(session, job.run, job.method, block, lambda steps: None)
 
 
+def _room(share: float, dask_worker: distributed.Worker) -> float:
+    """Runs on a worker: the bytes that it can spare."""
+    limit = dask_worker.memory_manager.memory_limit or math.inf
+    return min(share * limit, machine.available_memory())
+
+
 @contextmanager
 def connected(scheduler: str) -> Iterator["Cluster"]:
-    """Reach the cluster first, so that a wrong address costs no export and no fit."""
+    """Reach the cluster first, so that a wrong address costs no export and no fit.
+
+    Every worker holds a whole model, so models are fitted to suit the smallest.
+    """
     logging.getLogger("distributed.utils").setLevel(logging.CRITICAL)  # It logs what it raises.
     try:
         client = distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -72,7 +82,10 @@ def connected(scheduler: str) -> Iterator["Cluster"]:
             raise NeorecError(
                 f"Worker {odd[0]} lacks neorec {version('neorec')}. Install it there."
             )
-        yield cluster
+        room = min(client.run(_room, WORKER_SHARE).values())
+        progress.log.info(f"The smallest worker has {machine.gigabytes(room)} free for a model.")
+        with machine.memory_limited(room):
+            yield cluster
 
 
 @dataclass(frozen=True)
@@ -87,10 +100,9 @@ class Cluster:
             raise NeorecError("The Dask cluster has no workers. Start some.") from None
         return len(self.client.nthreads())
 
-    def write(self, session: Session, run: str, method: str, top: int) -> int:
-        """Write every list of a run's saved model. Returns how many of its users the graph has."""
-        # Unlike the model just fitted, the saved one brings nothing that other methods cached.
-        model = load_model(models.folder(session, run, method))
+    def write(self, session: Session, run: str, model: Model, top: int) -> int:
+        """Write every list of a model. Returns how many of its users the graph has."""
+        method = model.method.name
         job = Job(session.address, session.mapping, session.lease, run, method, top)
         users = len(model.data.users)
         share = -(-users // (BLOCKS_PER_WORKER * self.workers()))

@@ -30,7 +30,7 @@ def current(graph: "Graph", model: Model, user: str) -> Current | None:
     if position >= 0 and _unchanged(model.data, position, now):
         return Current(model, barred)
     name = model.method.name
-    if type(model).fold_in is not Model.fold_in:
+    if model.takes_histories:
         progress.log.info("User %s's ratings are newer than %s's model: using them.", user, name)
         return Current(model.fold_in(exported), barred)
     progress.log.warning(
@@ -40,7 +40,7 @@ def current(graph: "Graph", model: Model, user: str) -> Current | None:
 
 
 def _unchanged(then: Dataset, position: int, now: Dataset) -> bool:
-    own = slice(*then.ratings.offsets[position : position + 2])
+    own = then.ratings.entries(position)
     for name in ("movie", "rating", "timestamp"):
         old, new = getattr(then.ratings, name), getattr(now.ratings, name)
         new = np.full(len(now.ratings), np.nan) if new is None else new

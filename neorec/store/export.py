@@ -5,7 +5,7 @@ server knows without reading the movie. All is read in one transaction, in which
 Other writers carry on meanwhile: whatever touches a node that was not there at first is left out.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -14,11 +14,13 @@ import numpy as np
 import pandas as pd
 
 from neorec import progress
-from neorec.engine.dataset import Dataset, Links
+from neorec.arguments import listed
+from neorec.engine.dataset import NO_GENRE, Dataset, Links
 from neorec.engine.ids import Ids
 from neorec.engine.ratings import Ratings
 from neorec.errors import NeorecError
 from neorec.store import kinds, loads
+from neorec.store.batching import batches
 from neorec.store.kinds import Kind
 from neorec.store.nodes import repeated_key
 from neorec.store.session import Key, Row, Session, Transaction
@@ -28,7 +30,6 @@ from neorec.store.values import joined, numbers, seconds
 BATCH = 200_000  # ratings held as Python objects at once
 NODES = 10_000  # in one answer
 USER_ATTRIBUTES = ("age", "gender", "occupation", "zip")
-NO_GENRE = ("(no genres listed)", "unknown")  # would link unrelated movies
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +48,7 @@ def export(
     timestamps: bool = True,
 ) -> Dataset:
     session.forget_keys()
-    users = [users] if isinstance(users, str) else users
-    chosen = None if users is None else list(dict.fromkeys(map(session.user_key, users)))
+    chosen = None if users is None else list(dict.fromkeys(map(session.user_key, listed(users))))
     if warning := loads.unfinished(session):
         progress.log.warning(warning)
     with progress.task("Reading the graph"):
@@ -144,9 +144,8 @@ def _movie_table(table: pd.DataFrame, title: str, year: str) -> pd.DataFrame:
 
 def _ratings(tx: Transaction, users: Found, movies: Found, stars: bool, times: bool) -> Ratings:
     parts = []
-    for rows in _pages(
-        tx.stream("export-ratings", users=users.nodes.tolist(), stars=stars, times=times)
-    ):
+    histories = tx.stream("export-ratings", users=users.nodes.tolist(), stars=stars, times=times)
+    for rows in batches(histories, lambda row: len(row["movies"]), BATCH):
         movie = movies.nodes.get_indexer(np.array(joined(rows, "movies"), np.int64))
         user = np.repeat([row["i"] for row in rows], [len(row["movies"]) for row in rows])
         rating = numbers(joined(rows, "ratings"), tx.mapping.rating)
@@ -155,18 +154,6 @@ def _ratings(tx: Transaction, users: Found, movies: Found, stars: bool, times: b
         parts.append([x[movie >= 0] if len(x) else x for x in columns])
     user, movie, rating, timestamp = map(np.concatenate, zip(*parts, strict=True))
     return Ratings.of(user, movie, len(users.ids), rating, timestamp)
-
-
-def _pages(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    """Rows in groups, so that only one group at a time is held as Python objects."""
-    page: list[Row] = []
-    size = 0
-    for row in rows:
-        page.append(row)
-        if (size := size + len(row["movies"])) >= BATCH:
-            yield page
-            page, size = [], 0
-    yield page
 
 
 def _links(tx: Transaction, movies: Found) -> dict[str, Links]:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from neo4j.exceptions import IncompleteCommit
 
 from neorec.engine.ids import Ids
 from neorec.engine.parallel import spans
@@ -51,8 +50,7 @@ def scores(model: Model, users: np.ndarray, top: int, allowed: np.ndarray | None
     counts = np.zeros(len(users), np.int64)
     counts[known] = best.counts
     lists = Lists(offsets_of(counts), best.movie, best.value)
-    parts = model.shares(users[lists.owner], lists.movie) if len(lists.movie) else {}
-    shares = np.column_stack(list(parts.values())) if parts else None
+    shares = model.shares(users[lists.owner], lists.movie, lists.value) if model.parts else None
     return Block(data.users, users, data.movies, lists, model.reasons(users, lists), shares)
 
 
@@ -126,11 +124,8 @@ def _part(lists: Lists, span: slice) -> tuple[Lists, slice]:
 def _send(session: Session, statement: str, parameters: Row, tries: int = 3) -> int:
     try:
         rows = session.write(statement, **parameters)
-    except NeorecError as error:
-        # The driver retries neither, not knowing that a batch is safe to send twice.
-        unanswered = isinstance(error.__cause__, IncompleteCommit)
-        node_deleted = isinstance(error, Rejected) and error.code.endswith("EntityNotFound")
-        if tries > 1 and (unanswered or node_deleted):
+    except Rejected as error:
+        if tries > 1 and error.code.endswith("EntityNotFound"):  # A node was deleted meanwhile.
             return _send(session, statement, parameters, tries - 1)
         raise
     if not rows:

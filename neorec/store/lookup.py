@@ -8,10 +8,9 @@ from neorec.errors import NeorecError
 from neorec.store import runs
 
 if TYPE_CHECKING:
-    from neorec.store.session import Key, Session
+    from neorec.store.session import Key, Row, Session
 
 LISTED = 10  # how many of the movies that fit a title are named
-LONGEST = 1_000_000
 BEST_FIRST = (
     *("blend", "ease", "bpr", "ca-bpr", "rp3beta", "cosine", "knn", "cos-lplus", "lplus", "katz"),
     *("pca-commute", "commute", "one-way", "popular"),
@@ -81,6 +80,11 @@ def titles_of(session: "Session", ids: Iterable["Key"]) -> dict[str, str]:
     return {str(row["key"]): str(row["title"]) for row in rows}
 
 
+def title_in(row: "Row") -> str:
+    """The `title` of a row, or else its `movie`."""
+    return str(row["movie"] if row["title"] is None else row["title"])
+
+
 def genres(session: "Session", names: Iterable[str]) -> list[str]:
     """The graph's spelling of each genre."""
     known = [str(row["name"]) for row in session.read("serve-genres")]
@@ -90,13 +94,6 @@ def genres(session: "Session", names: Iterable[str]) -> list[str]:
         if name.casefold() not in map(str.casefold, known):
             raise NeorecError(f"There is no genre {name!r}. Choose from: {', '.join(known)}.")
     return [genre for name in names for genre in known if genre.casefold() == name.casefold()]
-
-
-def length(k: Any) -> int:
-    """How many rows to give."""
-    if not (str(k).isdecimal() and 1 <= float(k) <= LONGEST):
-        raise NeorecError(f"k must be a whole number from 1 to {LONGEST:,}, not {k!r}.")
-    return int(k)
 
 
 def _titled(title: str, catalogue: list[tuple[str, str, Any]]) -> str:

@@ -1,18 +1,17 @@
 """Fitted models become SCORE and SIMILAR relationships, under a ScoreRun each."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import asdict, dataclass
 from functools import partial
-from typing import TYPE_CHECKING
-
-import numpy as np
+from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple
 
 from neorec import progress
 from neorec.errors import NeorecError
 from neorec.methods.model import Model
-from neorec.methods.saving import save_model
+from neorec.methods.saving import Saved, save_model
 from neorec.store import fingerprints, lists, models, runs
 from neorec.store.fingerprints import Fingerprints
 from neorec.store.lists import Block
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
     from neorec.store.cluster import Cluster
 
 MOST = 1000
-NEIGHBOURS = 20
 
 
 def check_top(top: int) -> None:
@@ -38,7 +36,18 @@ def publish(session: Session, model: Model, top: int, similar: bool) -> Row:
         if not session.read("users-present", keys=users)[0]["keys"]:
             raise NeorecError("None of this model's users is in the graph. Load its data first.")
         size = session.read("graph-size")[0]
-        return Run(session, runs.new_id(), top, size).write([model], similar)[0]
+        return Run(session, runs.new_id(), top, size).write([model.method.name], [model], similar)[
+            0
+        ]
+
+
+class _Turn(NamedTuple):
+    """A model whose lists are yet to be written, and the properties of its ScoreRun."""
+
+    saved: Saved
+    facts: Row
+    users: int
+    movies: int
 
 
 @dataclass(frozen=True)
@@ -55,37 +64,42 @@ class Run:
     fingerprints: Fingerprints | None = None
     cluster: "Cluster | None" = None
 
-    def write(self, fitted: Sequence[Model], similar: bool = True) -> list[Row]:
-        """Write each model's lists, and the first one's neighbours if `similar`.
+    def write(self, order: list[str], fitted: Iterable[Model], similar: bool = True) -> list[Row]:
+        """Write each model's lists and, if `similar`, the neighbours of the first in `order`.
 
-        Neighbours that another method wrote earlier are renewed too, so that none outlives its run.
+        No list changes before all models are fitted and saved. Each waits for its turn on disk, so
+        a run needs the memory of its largest model, and not of their sum.
         """
-        with_similar = {run["method"] for run in runs.of_mapping(self.session) if run["similar"]}
-        if similar:
-            with_similar.add(fitted[0].method.name)
-        self._begin(fitted, with_similar)
-        with closing(lists.ahead(self._blocks(fitted, with_similar))) as blocks:
-            for model in fitted:
-                users = self._write_scores(model, blocks)
-                movies = 0
-                if (name := model.method.name) in with_similar:
-                    movies = self._write("similar movies", name, len(model.data.movies), blocks)
-                self.session.transact(partial(self._complete, name, users, movies))
+        models.prune(self.session)
+        try:
+            waiting = sorted(map(self._saved, fitted), key=lambda x: order.index(x.facts["method"]))
+        except BaseException:
+            models.discard(self.session, self.id)
+            raise
+        names = self._begin([turn.facts for turn in waiting], similar)
+        waiting.sort(key=lambda turn: not turn.saved.held)  # First those that tie up memory.
+        with closing(lists.ahead(chain(*map(self._blocks, waiting)))) as blocks:
+            while waiting:
+                self._take(waiting.pop(0), blocks)
         models.prune(self.session)
         latest = runs.latest(self.session)
-        return [latest[model.method.name] for model in fitted]
+        return [latest[name] for name in names]
 
-    def _begin(self, fitted: Sequence[Model], with_similar: set[str]) -> None:
-        """Models are saved first, so that a full disk stops the run before it changes a list."""
-        models.prune(self.session)
-        with progress.task("Saving the models"):
-            for model in fitted:
-                save_model(model, models.folder(self.session, self.id, model.method.name))
-        facts = [self._facts(model, model.method.name in with_similar) for model in fitted]
+    def _saved(self, model: Model) -> _Turn:
+        name = model.method.name
+        with progress.task(f"Saving {name}"):
+            saved = save_model(model, models.folder(self.session, self.id, name))
+        return _Turn(saved, self._facts(model), len(model.data.users), len(model.data.movies))
+
+    def _begin(self, facts: list[Row], similar: bool) -> list[str]:
+        """Neighbours that a method wrote earlier are renewed too, so that none outlives its run."""
+        earlier = {run["method"] for run in runs.of_mapping(self.session) if run["similar"]}
+        for run in facts:
+            run["similar"] = run["method"] in earlier or (similar and run is facts[0])
         self.session.write("run-begin", runs=facts)
+        return [run["method"] for run in facts]
 
-    def _facts(self, model: Model, similar: bool) -> Row:
-        nobody = np.empty(0, np.int64)
+    def _facts(self, model: Model) -> Row:
         as_json = partial(json.dumps, default=lambda value: value.tolist())  # numpy's numbers
         return self.size | {
             "run": self.id,
@@ -96,26 +110,29 @@ class Run:
             "options": as_json(asdict(model.data.options)),
             "notes": as_json(model.notes),
             "exact": bool(model.exact),
-            "parts": list(model.shares(nobody, nobody)),
+            "parts": model.parts,
             "top": self.top,
-            "similar": similar,
         }
 
-    def _blocks(self, fitted: Sequence[Model], with_similar: set[str]) -> Iterator[Block]:
-        """All that this process writes, in the order in which it does."""
-        for model in fitted:
-            if not self.cluster:
-                for users in lists.blocks_of(len(model.data.users), self.top):
-                    yield lists.scores(model, users, self.top)
-            if model.method.name in with_similar:
-                for movies in lists.blocks_of(len(model.data.movies), NEIGHBOURS):
-                    yield lists.neighbours(model, movies, NEIGHBOURS)
+    def _blocks(self, turn: _Turn) -> Iterator[Block]:
+        """All that this process writes of a model, in the order in which it does."""
+        model = turn.saved.open()
+        if not self.cluster:
+            for users in lists.blocks_of(turn.users, self.top):
+                yield lists.scores(model, users, self.top)
+        if turn.facts["similar"]:
+            for movies in lists.blocks_of(turn.movies, runs.NEIGHBOURS):
+                yield lists.neighbours(model, movies, runs.NEIGHBOURS)
 
-    def _write_scores(self, model: Model, blocks: Iterator[Block]) -> int:
-        name = model.method.name
+    def _take(self, turn: _Turn, blocks: Iterator[Block]) -> None:
+        name, movies = turn.facts["method"], 0
         if self.cluster:
-            return self.cluster.write(self.session, self.id, name, self.top)
-        return self._write("scores", name, len(model.data.users), blocks)
+            users = self.cluster.write(self.session, self.id, turn.saved.open(), self.top)
+        else:
+            users = self._write("scores", name, turn.users, blocks)
+        if turn.facts["similar"]:
+            movies = self._write("similar movies", name, turn.movies, blocks)
+        self.session.transact(partial(self._complete, name, users, movies))
 
     def _write(self, what: str, method: str, count: int, blocks: Iterator[Block]) -> int:
         """Write the next `count` lists. Returns how many of their owners the graph has."""

@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 from neorec import progress
-from neorec.engine.ratings import Ratings, offsets_of
+from neorec.engine.ratings import Ratings, offsets_of, pairs
 from neorec.store import values
 from neorec.store.session import Key, Session, Transaction
 from neorec.store.tally import Tally
@@ -73,7 +73,7 @@ class Batch:
         found = pd.Index(values.joined(rows, "movies"), dtype=object)
         movie = movies[pd.Index(keys["movies"], dtype=object).get_indexer(found)]
         columns = {
-            "entry": _pairs(self.user, self.movie).get_indexer(_pairs(user, movie)),
+            "entry": pd.Index(pairs(self.user, self.movie)).get_indexer(pairs(user, movie)),
             "rating": values.numbers(values.joined(rows, "ratings"), tx.mapping.rating),
             "timestamp": values.seconds(values.joined(rows, "timestamps"), tx.mapping.timestamp),
             "ours": np.array(values.joined(rows, "ours"), bool),
@@ -129,7 +129,3 @@ def _write(batch: Batch, has_rated: np.ndarray, tx: Transaction) -> Tally:
 def _differs(new: np.ndarray, old: pd.Series) -> np.ndarray:
     """A value that the input lacks differs from nothing."""
     return ~np.isnan(new) & (new != old.to_numpy())
-
-
-def _pairs(user: np.ndarray, movie: np.ndarray) -> pd.Index:
-    return pd.Index(user.astype(np.int64) << 32 | movie)

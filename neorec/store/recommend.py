@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from neorec import progress
+from neorec.arguments import listed
 from neorec.errors import NeorecError
 from neorec.store import lookup
 from neorec.store.answer import EVIDENCE, Answer
 from neorec.store.lookup import Scored, User
 from neorec.store.session import Row, Session
-from neorec.store.wish import Wish, listed
+from neorec.store.wish import Wish
 
 if TYPE_CHECKING:
     from neorec.engine.dataset import Dataset
@@ -122,7 +123,7 @@ def _answer(user: str, found: list[Row], run: Scored) -> Answer:
         {
             "user": user,
             "movie": str(row["movie"]),
-            "title": str(row["movie"] if row["title"] is None else row["title"]),
+            "title": lookup.title_in(row),
             "rank": rank,
             "score": float(row["score"]),
             "method": method,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from neorec import progress
 from neorec.errors import NeorecError
-from neorec.methods import known_name
+from neorec.methods import known_names
 from neorec.store import fingerprints, models, runs
 from neorec.store.fingerprints import Fingerprints
 from neorec.store.session import Row, Session, Transaction
@@ -35,8 +35,7 @@ def refresh(session: Session, methods: str | Iterable[str] | None = None) -> lis
     Returns a row per method: its `method` and `run`, how many `users` got a new list, and why a
     full run is `due`, if it is.
     """
-    methods = [methods] if isinstance(methods, str) else methods
-    names = None if methods is None else [known_name(name) for name in methods]
+    names = known_names(methods)
     with runs.writing(session, "refresh"):
         with progress.task("Finding the changed users"), ThreadPoolExecutor(1) as pool:
             size = session.read("graph-size")[0]
@@ -70,15 +69,13 @@ def _bases(session: Session, names: list[str] | None) -> list[Basis]:
 
 def _basis(session: Session, run: Row) -> Basis | str:
     """What to refresh a run's lists from, or what stands in the way."""
-    from neorec.methods.model import Model
-
     if run["status"] != "complete":
         return "did not finish its last run"
     if (then := fingerprints.saved(session, run)) is None:
         return "was published from Python"
     if (model := models.load(session, run)) is None:
         return "has no saved model in this NEOREC_HOME"
-    if type(model.with_variety(0)).fold_in is Model.fold_in:
+    if not model.takes_histories:
         return "cannot score a history without fitting"
     return Basis(run, model, then)
 

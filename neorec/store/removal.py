@@ -4,14 +4,15 @@ A node or relationship of ours that someone has added to (a label, a property, a
 loses our values and stays, a node with its key.
 """
 
-from collections.abc import Iterator
 from functools import partial
+from operator import itemgetter
 
 from neorec import progress
 from neorec.store import kinds
+from neorec.store.batching import batches
 from neorec.store.kinds import Kind
 from neorec.store.nodes import OURS
-from neorec.store.session import Key, Row, Session, Transaction
+from neorec.store.session import Row, Session, Transaction
 
 BATCH = 25_000  # relationships in one transaction
 LIMIT = 2 * BATCH  # binds only for a node with very many
@@ -29,34 +30,22 @@ def remove(session: Session) -> int:
         users: ([mapping.rated], [mapping.rating, mapping.timestamp]),
         movies: ([kind.link for kind in kinds.linked(mapping)], []),
     }
-    total = sum(row["degree"] for kind in leaving for row in found[kind])
+    degree = itemgetter("degree")
+    total = sum(degree(row) for kind in leaving for row in found[kind])
     with progress.task("Deleting the earlier data", total) as advance:
         for kind, (types, values) in leaving.items():
             scope = {"types": types, "blank": dict.fromkeys(values), "limit": LIMIT}
-            for keys, degree in _batches(found[kind]):
-                statement = kind.statement("remove-relationships")
+            statement = kind.statement("remove-relationships")
+            for rows in batches(filter(degree, found[kind]), degree, BATCH):
+                keys = [row["key"] for row in rows]
                 while session.write(statement, keys=keys, **scope)[0]["removed"] == LIMIT:
                     pass
-                advance(degree)
+                advance(sum(map(degree, rows)))
         return sum(
             session.transact(partial(_remove_nodes, kind, rows[start : start + NODES]))
             for kind, rows in found.items()
             for start in range(0, len(rows), NODES)
         )
-
-
-def _batches(rows: list[Row]) -> Iterator[tuple[list[Key], int]]:
-    """Keys of nodes with about BATCH relationships between them, and that number."""
-    keys, degree = [], 0
-    for row in rows:
-        if row["degree"]:
-            keys.append(row["key"])
-            degree += row["degree"]
-        if degree >= BATCH:
-            yield keys, degree
-            keys, degree = [], 0
-    if keys:
-        yield keys, degree
 
 
 def _remove_nodes(kind: Kind, rows: list[Row], tx: Transaction) -> int:

@@ -10,6 +10,7 @@ from neorec.store import lock, statements
 from neorec.store.session import Row, Session
 
 FORMAT_VERSION = 1
+NEIGHBOURS = 20  # SIMILAR relationships of a movie, at most
 OURS = "neorec-"  # A `run` that starts so marks what neorec may replace and delete.
 
 

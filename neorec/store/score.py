@@ -1,11 +1,13 @@
 """A full run: export the graph, fit the methods, write their lists back."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from neorec import progress
-from neorec.engine.dataset import Dataset
+from neorec.arguments import checked_variety, listed
+from neorec.engine.dataset import Dataset, GraphOptions
 from neorec.errors import NeorecError, TooLarge
 from neorec.methods import DEFAULT_METHODS, Method, create, fit
 from neorec.methods.model import Model
@@ -34,45 +36,45 @@ def score(
 
     With the default methods, or `skip_too_large`, one that would not fit in memory is left out.
     """
-    chosen = _chosen(methods)
+    chosen = [create(m) for m in listed(DEFAULT_METHODS if methods is None else methods)]
+    names = [method.name for method in chosen]
+    if not names or len(set(names)) < len(names):
+        raise NeorecError("Name at least one method, and none twice.")
     check_top(top)
-    if not 0 <= variety <= 1:
-        raise NeorecError(f"--variety must be from 0 to 1, not {variety}.")
+    checked_variety(variety)
+    options = GraphOptions(genres, weight, min_rating)
     with _cluster(scheduler) as cluster, runs.writing(session, "score"):
         # Taken first: a rating that arrives during the export then counts as a change.
-        size, before = session.read("graph-size")[0], fingerprints.current(session)
-        stars_and_times = any(method.reads_ratings for method in chosen)
-        stars = stars_and_times or weight or min_rating is not None
-        data = export(session, ratings=stars, timestamps=stars_and_times)
-        data = data.with_options(genres=genres, weight=weight, min_rating=min_rating)
-        # Nothing is written until every fit has succeeded.
-        fitted = _fitted(chosen, data, skip_too_large or methods is None)
-        if variety:
-            fitted = [model.with_variety(variety) for model in fitted]
-        return Run(session, runs.new_id(), top, size, before, cluster).write(fitted)
+        with progress.task("Taking the ratings' fingerprints"):
+            size, before = session.read("graph-size")[0], fingerprints.current(session)
+        fitted = _fitted(session, chosen, options, variety, skip_too_large or methods is None)
+        return Run(session, runs.new_id(), top, size, before, cluster).write(names, fitted)
 
 
-def _chosen(methods: str | Method | Iterable[str | Method] | None) -> list[Method]:
-    if isinstance(methods, str | Method):
-        methods = [methods]
-    chosen = [create(method) for method in (DEFAULT_METHODS if methods is None else methods)]
-    if not chosen or len({method.name for method in chosen}) < len(chosen):
-        raise NeorecError("Name at least one method, and none twice.")
-    return chosen
-
-
-def _fitted(methods: Sequence[Method], data: Dataset, skip_too_large: bool) -> list[Model]:
-    fitted = []
-    for method in methods:
+def _fitted(
+    session: Session, methods: list[Method], options: GraphOptions, variety: float, skip: bool
+) -> Iterator[Model]:
+    """One model at a time. None is kept here, and the data goes after the last."""
+    times = any(method.reads_ratings for method in methods)
+    data = export(session, ratings=times or options.read_ratings, timestamps=times)
+    data = data.with_options(**asdict(options))
+    if not skip:
+        for method in methods:
+            method.require_room(data)
+    skipped = 0
+    for method in sorted(methods, key=lambda method: method.reads_lplus):  # Its matrix stays.
         try:
-            with progress.task(f"Fitting {method.name}"):
-                fitted.append(fit(method, data))
+            yield _fit(method, data).with_variety(variety)
         except TooLarge as error:
-            last_hope = method is methods[-1] and not fitted
-            if last_hope or not skip_too_large:
+            skipped += 1
+            if not skip or skipped == len(methods):
                 raise
             progress.log.warning("Skipped %s. %s", method.name, error)
-    return fitted
+
+
+def _fit(method: Method, data: Dataset) -> Model:
+    with progress.task(f"Fitting {method.name}"):
+        return fit(method, data)
 
 
 def _cluster(scheduler: str | None) -> AbstractContextManager["Cluster | None"]:

@@ -128,8 +128,15 @@ class Session:
                 self._hold_lease(tx, slot)
             return work(tx)
 
-        with explained(self.address), self.connection() as connection:
-            return (connection.execute_write if write else connection.execute_read)(attempt)
+        def execute() -> T:
+            with self.connection() as connection:
+                return (connection.execute_write if write else connection.execute_read)(attempt)
+
+        with explained(self.address):
+            try:
+                return execute()
+            except neo4j.exceptions.IncompleteCommit:  # which the driver dare not retry
+                return execute()
 
     @contextmanager
     def held_open(self, **metadata: str) -> Iterator[Transaction]:

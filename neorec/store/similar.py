@@ -2,30 +2,29 @@
 
 from typing import TYPE_CHECKING
 
-from neorec.store import lookup, tour
+from neorec.arguments import checked_length
+from neorec.store import lookup, runs, tour
 from neorec.store.answer import Answer
 from neorec.store.recommend import saved
 
 if TYPE_CHECKING:
     from neorec.store.graph import Graph
 
-STORED = 20  # neighbours of a movie: a shorter list left none out
-
 
 def similar(graph: "Graph", movie: str | int, k: int, method: str | None) -> Answer:
-    session, k = graph.session, lookup.length(k)
+    session, k = graph.session, checked_length(k)
     run = lookup.scored(session, method, similar=True)
     [key] = lookup.movies(session, [movie])
     title = lookup.titles_of(session, [key])[str(key)]
     found = tour.rows(session, "more-like-this", movieId=key, method=run.method, k=k)
-    enough = len(found) == k or (run.similar and len(found) < STORED)
+    enough = len(found) == k or (run.similar and len(found) < runs.NEIGHBOURS)  # none was cut
     model = None if enough else saved(graph, run.method)
     if model and str(key) in model.data.movies.index:
         found = model.similar(str(key), k).to_dict("records")
     rows = (
         {
             "movie": str(row["movie"]),
-            "title": str(row["movie"] if row["title"] is None else row["title"]),
+            "title": lookup.title_in(row),
             "rank": row["rank"],
             "score": row["score"],
             "method": run.method,

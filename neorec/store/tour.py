@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from neorec.arguments import checked_length
 from neorec.errors import NeorecError
 from neorec.store import lookup, statements
 from neorec.store.mapping import Mapping as GraphMapping
@@ -102,7 +103,7 @@ def _value(session: "Session", name: str, value: Any, example: Any) -> Any:
         case "genre":
             return lookup.genres(session, [value])[0]
         case "k":
-            return lookup.length(value)
+            return checked_length(value)
     try:
         return type(example)(value)
     except ValueError:

@@ -1,11 +1,12 @@
 """Removing neorec's scores, and nobody else's."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from neorec import progress
-from neorec.methods import known_name
+from neorec.methods import known_names
 from neorec.store import models, runs
-from neorec.store.session import Row, Session
+from neorec.store.batching import batches
+from neorec.store.session import Session
 
 ENTRIES_PER_TRANSACTION = 10_000
 
@@ -15,27 +16,15 @@ def unscore(session: Session, methods: str | Iterable[str] | None = None) -> int
 
     Returns the number of relationships deleted.
     """
-    methods = [methods] if isinstance(methods, str) else methods
-    names = None if methods is None else [known_name(name) for name in methods]
-    which = {"ours": runs.OURS, "methods": names}
+    which = {"ours": runs.OURS, "methods": known_names(methods)}
     with runs.writing(session, "unscore"):
         session.write("unscore-begin", **which)
         owners = session.read("unscore-owners", **which)
         with progress.task("Removing scores", len(owners)) as advance:
-            for batch in _batches(owners):
-                session.write("unscore-lists", owners=batch, **which)
+            # Whole lists at a time, so that a stop midway leaves no part of one.
+            for batch in batches(owners, lambda row: row["entries"], ENTRIES_PER_TRANSACTION):
+                session.write("unscore-lists", owners=[row["owner"] for row in batch], **which)
                 advance(len(batch))
         models.prune(session)
         session.write("unscore-runs", **which)
     return sum(row["entries"] for row in owners)
-
-
-def _batches(owners: list[Row]) -> Iterator[list[str]]:
-    """Whole lists at a time, so that a stop midway leaves no part of one."""
-    batch, entries = [], 0
-    for row in owners:
-        batch.append(row["owner"])
-        if (entries := entries + row["entries"]) >= ENTRIES_PER_TRANSACTION:
-            yield batch
-            batch, entries = [], 0
-    yield batch

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from neorec.errors import NeorecError
+from neorec.arguments import checked_length, checked_variety, listed
 from neorec.store import lookup, tour
 from neorec.store.session import Row, Session
 
@@ -35,12 +35,10 @@ class Wish:
         variety: float = 0,
     ) -> "Wish":
         """From the values as a person gives them, with movies by id or by title."""
-        if not 0 <= variety <= 1:
-            raise NeorecError(f"Variety must be from 0 to 1, not {variety}.")
         genres = lookup.genres(session, named) if (named := listed(genre)) else []
         years = (year, year) if isinstance(year, int) else year
         excluded = set(map(str, lookup.movies(session, listed(exclude))))
-        return cls(lookup.length(k), genres, years, excluded, variety)
+        return cls(checked_length(k), genres, years, excluded, checked_variety(variety))
 
     def without(self, movies: Iterable[str]) -> "Wish":
         """The same, with these ids excluded too."""
@@ -71,8 +69,3 @@ class Wish:
             [user], self.k, genre=self.genres, year=self.years, exclude=exclude
         )
         return frame.to_dict("records")
-
-
-def listed(values: str | int | Iterable[Any]) -> list[Any]:
-    """One value or several, as a list."""
-    return [values] if isinstance(values, str | int) else list(values)

@@ -60,12 +60,16 @@ def test_a_disliked_film_is_never_the_reason():
 
 
 @pytest.mark.parametrize("variety", [0, 0.5])
-def test_the_parts_shares_sum_to_the_score(variety):
-    model, users = neorec.fit("blend", planted_tastes()).with_variety(variety), np.arange(20)
-    top = model.top(users, 5)
-    shares = model.shares(users[top.owner], top.movie)
-    assert list(shares)[:6] == ["ease", "rp3beta", "bpr", "ca-bpr", "profile", "popular"]
-    assert sum(shares.values()) == pytest.approx(top.value, rel=1e-4)
+def test_the_parts_shares_are_those_of_the_explanation(variety):
+    data, users = planted_tastes(), np.arange(5)
+    model = neorec.fit("blend", data).with_variety(variety)
+    top = model.top(users, 3)
+    assert model.parts[:6] == ["ease", "rp3beta", "bpr", "ca-bpr", "profile", "popular"]
+    shares = model.shares(top.owner, top.movie, top.value)
+    for user, movie, found in zip(top.owner, top.movie, shares, strict=True):
+        table = model.explain(data.users[user], data.movies[movie]).query("kind != 'evidence'")
+        expected = table.groupby("part")["contribution"].sum()[model.parts]
+        assert found == pytest.approx(expected.to_numpy(), abs=1e-4)
 
 
 def test_it_goes_without_ease_where_that_does_not_fit(monkeypatch):

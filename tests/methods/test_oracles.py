@@ -65,7 +65,21 @@ def test_the_sparse_solver_gives_the_same_scores(name, shape, monkeypatch):
     assert all_scores(model) == pytest.approx(oracles.ORACLES[name][0](data), rel=1e-3, abs=1e-4)
 
 
-@pytest.mark.parametrize("name", ["katz", "ease", "pca-commute"])
+def test_the_sparse_solver_finds_the_same_principal_axes():
+    expected = all_scores(neorec.fit("pca-commute", planted_tastes(users=400), axes=5))
+    with machine.memory_limited(100):
+        found = all_scores(neorec.fit("pca-commute", planted_tastes(users=400), axes=5))
+    assert found == pytest.approx(expected, rel=1e-5)
+
+
+def test_too_many_weighted_searches_are_refused(monkeypatch):
+    monkeypatch.setattr("neorec.methods.dijkstra.MOST_WEIGHTED", 100)
+    neorec.fit("dijkstra", planted_tastes())
+    with pytest.raises(neorec.NeorecError, match="Leave out --weight"):
+        neorec.fit("dijkstra", planted_tastes(), weight=True)
+
+
+@pytest.mark.parametrize("name", ["katz", "ease"])
 def test_a_method_that_cannot_fit_names_those_that_can(name, monkeypatch):
     monkeypatch.setattr(machine, "available_memory", lambda: 100)
     with pytest.raises(neorec.NeorecError, match=r"memory.*work at any size: blend"):

@@ -81,7 +81,8 @@ def test_the_layout_on_disk_is_that_of_its_version(tmp_path):
 def test_a_huge_inverse_is_saved_as_the_sparse_solver(tmp_path, monkeypatch):
     monkeypatch.setattr("neorec.engine.pseudoinverse.LARGEST_SAVED", 100)
     model = neorec.fit("commute", planted_tastes())
-    neorec.save_model(model, tmp_path / "model")
+    saved = neorec.save_model(model, tmp_path / "model")
+    assert saved.open().inverse.solver is model.inverse.solver
     opened = neorec.load_model(tmp_path / "model")
     assert not opened.inverse.is_dense
     expected = pytest.approx(list(model.recommend("1")["score"]), rel=1e-4)

@@ -8,7 +8,6 @@ import sys
 import pytest
 
 from neorec import NeorecError
-from neorec.store import publish, similar
 
 SCIENCE_FICTION = ["23", "24", "25", "50"]
 
@@ -187,7 +186,6 @@ def test_similar_reads_the_graph_and_goes_on_with_the_model(demo, rows):
     assert movies(demo.similar("1", 25)[:10]) == movies(stored)
     assert len(demo.similar("1", 25)) == 25
     assert [row["method"] for row in demo.similar("1", 3, "bpr")] == ["bpr"] * 3
-    assert similar.STORED == publish.NEIGHBOURS
 
 
 def test_a_title_that_fits_several_lists_them(demo):

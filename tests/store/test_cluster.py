@@ -1,5 +1,6 @@
 """`--scheduler`, on a Dask cluster of separate processes on this machine."""
 
+import json
 import logging
 import os
 import signal
@@ -8,6 +9,7 @@ import socket
 import pytest
 from distributed import Client, LocalCluster, WorkerPlugin
 
+import neorec
 from neorec import NeorecError
 from neorec.store import cluster as clustering
 from tests.datasets import planted_tastes
@@ -55,6 +57,23 @@ def test_workers_write_what_one_process_would(graph, dask, cli):
         assert_same(stored(graph, method), expected[method])
     assert set(states(graph).values()) == {"loaded", "scored"}
     assert all(dask.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+
+def test_workers_get_the_exact_solver_that_is_too_large_to_save(graph, dask, monkeypatch):
+    monkeypatch.setattr("neorec.engine.pseudoinverse.LARGEST_SAVED", 100)
+    graph.load(DATA)
+    graph.score("lplus", scheduler=dask.scheduler.address)
+    scores = [s["score"] for _, s in stored(graph, "lplus")["0"]]
+    exact = neorec.fit("lplus", DATA).recommend("0", 20)["score"]
+    assert scores == pytest.approx(list(exact), rel=1e-12, abs=0)
+
+
+def test_the_solver_is_chosen_to_suit_the_workers(graph, dask, monkeypatch):
+    monkeypatch.setattr(clustering, "WORKER_SHARE", 1e-9)
+    graph.load(DATA)
+    [run] = graph.score("lplus", scheduler=dask.scheduler.address)
+    assert json.loads(run["notes"])["solver"] == "sparse"
+    assert len(stored(graph, "lplus")) == len(DATA.users)
 
 
 def test_a_worker_killed_inside_a_transaction_changes_nothing(graph, dask, tmp_path):

@@ -177,6 +177,21 @@ def test_a_load_outlives_dropped_connections(graph, undisturbed, cable, monkeypa
     assert snapshot(graph) == undisturbed
 
 
+def test_a_commit_whose_answer_is_lost_is_not_written_twice(graph, undisturbed, monkeypatch):
+    execute, commits = neo4j.Session.execute_write, itertools.count()
+
+    def unanswered(*arguments):
+        answer = execute(*arguments)
+        if next(commits) % 3 == 0:
+            raise neo4j.exceptions.IncompleteCommit("no answer")
+        return answer
+
+    monkeypatch.setattr(neo4j.Session, "execute_write", unanswered)
+    monkeypatch.setattr(rated, "WRITERS", 1)
+    graph.load(DATA)
+    assert snapshot(graph) == undisturbed
+
+
 def test_a_run_that_lost_its_lock_stops_once_another_takes_it(graph, cable):
     with neorec.connect(cable.uri) as distant, lock.writing(distant.session):
         cable.cut()

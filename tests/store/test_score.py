@@ -1,10 +1,17 @@
+import gc
 import json
+import weakref
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
 
 import neorec
 from neorec import machine, methods
+from neorec.engine import dense
+from neorec.methods.bpr import Bpr
+from neorec.methods.rp3beta import Rp3Beta
+from neorec.store import lists as writer
 from neorec.store import score as scoring
 from tests.datasets import planted_tastes
 from tests.graph import snapshot
@@ -65,6 +72,64 @@ def test_a_failed_fit_changes_nothing(loaded, cli):
     assert "learning_rate" in ended.stderr
     assert snapshot(loaded) == before
     assert loaded.saved_model("bpr") is not None
+    assert len(list(machine.home().glob("models/*/*/*"))) == 2
+
+
+def test_it_says_which_solver_it_takes(loaded, cli):
+    assert cli("score", "-m", "lplus,commute").stderr.count("L+ solver: dense") == 1
+    with machine.memory_limited(1000):
+        assert "L+ solver: sparse" in cli("score", "-m", "lplus").stderr
+
+
+def test_a_method_past_its_limit_is_refused_before_any_fit(loaded, cli, monkeypatch):
+    monkeypatch.setattr(scoring, "fit", None)
+    with machine.memory_limited(1000):
+        assert "work at any size" in cli("score", "-m", "popular,ease").stderr
+
+
+def test_no_two_large_matrices_are_held_at_once(loaded, monkeypatch):
+    monkeypatch.setattr("neorec.engine.pseudoinverse.LARGEST_SAVED", 100)
+    matrices, invert, write, written = {}, dense.invert, writer.write, []
+
+    def alive():
+        return {name for name, matrix in matrices.items() if matrix() is not None}
+
+    def invert_alone(matrix):
+        assert alive() <= {matrix.dtype.name}  # blend's search compares two small ones
+        matrices[matrix.dtype.name] = weakref.ref(matrix)
+        return invert(matrix)
+
+    def write_and_look(session, run, method, *rest):
+        written.append((method, alive()))
+        return write(session, run, method, *rest)
+
+    monkeypatch.setattr(dense, "invert", invert_alone)
+    monkeypatch.setattr(writer, "write", write_and_look)
+    gc.disable()
+    try:
+        runs = loaded.score(["lplus", "blend", "bpr"])
+    finally:
+        gc.enable()
+    assert [run["method"] for run in runs] == ["lplus", "blend", "bpr"]
+    assert [method for method, _ in written] == ["lplus", "lplus", "blend", "bpr"]
+    assert written[-2:] == [("blend", set()), ("bpr", set())]
+    assert_from(stored(loaded, "lplus"), neorec.fit("lplus", DATA))
+
+
+def test_a_method_of_ones_own_is_scored(loaded):
+    @dataclass(frozen=True)
+    class Own(Rp3Beta):
+        name = "own"
+
+    loaded.score(Own())
+    assert_from(stored(loaded, "own"), neorec.fit(Own(), DATA))
+
+
+def test_a_default_run_trains_bpr_once(loaded, monkeypatch):
+    learn, trained = Bpr.learned, []
+    monkeypatch.setattr(Bpr, "learned", lambda bpr, data: trained.append(data) or learn(bpr, data))
+    loaded.score()
+    assert [len(data.ratings) for data in trained].count(len(DATA.ratings)) == 1
 
 
 def test_a_default_method_that_does_not_fit_in_memory_is_skipped(loaded, cli, monkeypatch):
@@ -141,15 +206,15 @@ def test_ml_100k_scores_match_the_dense_pseudoinverse(graph, real_data):
     commute = -degree.sum() * (diagonal[:, None] + diagonal - 2 * plus)
     is_movie = np.char.startswith(names, "Movie")
 
-    for method, dense in ("lplus", plus), ("commute", commute):
+    for method, exact in ("lplus", plus), ("commute", commute):
         lists = stored(graph, method)
         assert len(lists) == 943
         for user, entries in lists.items():
             u, movies = node[f"User{user}"], [node[f"Movie{movie}"] for movie, _ in entries]
             scores = [s["score"] for _, s in entries]
             assert not adjacency[u, movies].any()
-            np.testing.assert_allclose(scores, dense[u, movies], rtol=1e-6)
-            best = -np.sort(-dense[u, is_movie & (adjacency[u] == 0)])[:20]
+            np.testing.assert_allclose(scores, exact[u, movies], rtol=1e-6)
+            best = -np.sort(-exact[u, is_movie & (adjacency[u] == 0)])[:20]
             np.testing.assert_allclose(scores, best, rtol=1e-6)
 
     model = graph.saved_model("lplus")

@@ -26,11 +26,12 @@ METHODS = ["lplus", "commute"]
 
 # Sends itself a signal inside the transaction of a statement's nth run, before the commit.
 DOOMED = """
-import itertools, os, sys
+import itertools, os, signal, sys
 from neorec.cli import main
 from neorec.store import lists
 from neorec.store.session import Transaction
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # which a background job would ignore
 number, statement, nth = sys.argv[1:4]
 del sys.argv[1:4]
 lists.LISTS_PER_TRANSACTION = 10

@@ -1,0 +1,27 @@
+"""The arguments that several parts of neorec take, each read and checked once."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from neorec.errors import NeorecError
+
+LONGEST = 1_000_000
+
+
+def listed(values: Any) -> list[Any]:
+    """One value or several, as a list."""
+    several = isinstance(values, Iterable) and not isinstance(values, str)
+    return list(values) if several else [values]
+
+
+def checked_length(k: Any) -> int:
+    """How many rows to give."""
+    if not (str(k).isdecimal() and 1 <= float(k) <= LONGEST):
+        raise NeorecError(f"k must be a whole number from 1 to {LONGEST:,}, not {k!r}.")
+    return int(k)
+
+
+def checked_variety(variety: float) -> float:
+    if not 0 <= variety <= 1:
+        raise NeorecError(f"Variety must be from 0 to 1, not {variety}.")
+    return variety
