@@ -12,7 +12,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from typing import Any
+from types import SimpleNamespace
+from typing import IO, Any
 
 import neorec
 from neorec.server import Server
@@ -89,18 +90,29 @@ def scratch_server() -> Iterator[tuple[Server, Graph]]:
             server.stop()
 
 
-def run_module(server: Server, *arguments: object) -> int:
+def run_module(server: Server, *arguments: object, stderr: IO | None = None) -> int:
     """Run a Python module against `server`, in its home. Returns the process's peak memory."""
     address, command = server.start(), [sys.executable, "-m", *map(str, arguments)]
     login = {f"NEO4J_{x.upper()}": getattr(address, x) for x in ("uri", "username", "password")}
     environment = os.environ | login | {"NEOREC_HOME": str(server.folder.parent)}
-    child, peak = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL), 0
+    child = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=stderr)
+    peak = 0
     while child.poll() is None:  # the child's own resource usage would start from this process's
         with suppress(OSError, IndexError):
             peak = memory("VmHWM", child.pid)
         time.sleep(0.02)
     assert child.returncode == 0, command
     return peak
+
+
+@contextmanager
+def timed(what: str) -> Iterator[SimpleNamespace]:
+    """Print the time of a block, and the process's peak memory in it. Yields its `seconds`."""
+    cost, started = SimpleNamespace(), time.perf_counter()
+    forget_peak()
+    yield cost
+    cost.seconds = time.perf_counter() - started
+    print(f"{what}: {cost.seconds:.1f} s, peak {memory('VmHWM') / 1e9:.1f} GB", flush=True)
 
 
 def memory(figure: str, pid: int | str = "self") -> int:

@@ -1,19 +1,15 @@
-"""Large graphs.
+"""Generated graphs of up to 20 million ratings.
 
-python -m benchmarks.scale job [--share 0.1]    # load and a default score, on generated data
-python -m benchmarks.scale bpr [--share 0.1]    # BPR alone
-python -m benchmarks.scale exact                # L+ beside LAPACK, and its residual
-python -m benchmarks.scale solvers FOLDER       # sparse against dense, on gowalla
+python -m benchmarks.scale job      # load and a default score, at a tenth of the size and in full
+python -m benchmarks.scale exact    # L+ beside LAPACK, and its residual
 """
 
 import argparse
+import re
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Callable
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from unittest import mock
+from tempfile import TemporaryDirectory, TemporaryFile
 
 import numpy as np
 
@@ -21,70 +17,84 @@ import neorec
 from benchmarks import generated
 from benchmarks.baselines import TOP
 from benchmarks.numerics import lapack_floor
-from benchmarks.race import forget_peak, memory, run_module, scratch_server
+from benchmarks.race import run_module, scratch_server, timed
 from neorec.engine.pseudoinverse import Pseudoinverse
-from neorec.evaluation import folds_of
-from neorec.sources import read_test
+from neorec.server import Server
+
+STAGE = re.compile(r"^(.+): ([\d.]+) s$", re.MULTILINE)
+WRITING = re.compile(r"Writing \w+'s")
+ON_DISK = {"Graph": "neo4j/data/databases", "Models": "models"}
+OTHER_LABELS = [f"--map={name}=Warm_{name}" for name in ("user", "movie", "genre", "rated")]
+SAMPLED_USERS = 32
 
 
-@contextmanager
-def timed(what: str) -> Iterator[None]:
-    forget_peak()
-    started = time.perf_counter()
-    yield
-    seconds, peak = time.perf_counter() - started, memory("VmHWM") / 1e9
-    print(f"{what}: {seconds:.1f} s, peak {peak:.1f} GB", flush=True)
+def job(folder: Path, share: float) -> None:
+    small, large = (_job(folder, size) for size in (share / 10, share))
+    print("| Step | A tenth | In full | Growth |\n| --- | --- | --- | --- |")
+    for step, figure in large.items():
+        if step in small:
+            print(f"| {step} | {small[step]:.1f} | {figure:.1f} | {figure / small[step]:.1f}x |")
 
 
-def job(folder: Path) -> None:
+def _job(folder: Path, share: float) -> dict[str, float]:
+    """The seconds of each command and of each stage that it reports, on a server of its own."""
     with scratch_server() as (server, _):
-        for command in ["load", folder], ["score"]:
-            started, peak = time.perf_counter(), run_module(server, "neorec", *command) / 1e9
-            seconds = time.perf_counter() - started
-            print(f"neorec {command[0]}: {seconds:.1f} s, peak {peak:.1f} GB", flush=True)
-
-
-def bpr(folder: Path) -> None:
+        # A cold JVM would slow the small graph most, and so flatter the growth.
+        generated.write(folder, 0.05)
+        run_module(server, "neorec", "load", folder, *OTHER_LABELS)
+        run_module(server, "neorec", "score", "-m", "bpr", *OTHER_LABELS)
+        generated.write(folder, share)
+        figures = _command(server, "load", folder) | _command(server, "score")
+        figures["Write-back"] = sum(x for step, x in figures.items() if WRITING.match(step))
+        for name, place in ON_DISK.items():
+            files = (server.folder.parent / place).rglob("*")
+            figures[f"{name} on disk, GB"] = sum(file.stat().st_size for file in files) / 1e9
     data = neorec.read(folder)
-    with timed(f"bpr on {data}"):
+    with timed(f"bpr on {data}") as cost:
         neorec.fit("bpr", data)
+    return figures | {"BPR": cost.seconds}
 
 
-def exact(folder: Path) -> None:
+def _command(server: Server, name: str, *arguments: object) -> dict[str, float]:
+    with TemporaryFile("w+") as messages:
+        started = time.perf_counter()
+        try:
+            peak = run_module(server, "neorec", name, *arguments, stderr=messages)
+        finally:
+            messages.seek(0)
+            print(said := messages.read(), end="", flush=True)
+    whole = {f"`{name}`": time.perf_counter() - started, f"`{name}`'s peak, GB": peak / 1e9}
+    return {stage: float(seconds) for stage, seconds in STAGE.findall(said)} | whole
+
+
+def exact(folder: Path, share: float) -> None:
+    generated.write(folder, share)
     data = neorec.read(folder)
-    with timed("LAPACK alone"):
+    with timed("LAPACK alone") as floor:
         lapack_floor(min(data.biadjacency.shape))
-    with timed(f"lplus top {TOP} on {data}"):
-        neorec.fit("lplus", data).top(np.arange(len(data.users)), TOP)
-    inverse = Pseudoinverse.of_dataset(data)
-    laplacian = inverse.laplacian
-    nodes = len(data.movies) + np.random.default_rng(0).permutation(len(data.users))[:16]
-    rows = inverse.rows(nodes)
-    residual = rows * laplacian.degree - rows @ laplacian.adjacency + 1 / len(laplacian)
+    with timed(f"lplus top {TOP} on {data}") as cost:
+        with timed("  of which fitting"):
+            model = neorec.fit("lplus", data)
+        top = model.top(np.arange(len(data.users)), TOP)
+    print(f"{cost.seconds / floor.seconds:.2f} times LAPACK's, with {model.notes}")
+
+    users = np.random.default_rng(0).permutation(len(data.users))[:SAMPLED_USERS]
+    inverse, nodes = Pseudoinverse.of_dataset(data), len(data.movies) + users
+    laplacian, x = inverse.laplacian, inverse.rows(nodes)
+    residual = x * laplacian.degree - x @ laplacian.adjacency + 1 / len(laplacian)
     residual[np.arange(len(nodes)), nodes] -= 1
-    print(f"{inverse.notes}; largest entry of L x - (e_u - 1/n): {np.abs(residual).max():.1e}")
-
-
-def solvers(folder: Path) -> None:
-    """The sparse solver runs first, as on a machine with 4 GB to spare."""
-    data = next(folds_of(neorec.read(folder), test=read_test(folder / "test.csv"))).train
-    users, found = np.arange(len(data.users)), []
-    for spare in 4e9, neorec.machine.available_memory():
-        with mock.patch("neorec.machine.available_memory", return_value=spare), timed("lplus"):
-            model = neorec.fit("lplus", replace(data))
-            top = model.top(users, TOP)
-            print(model.notes)
-        found.append(top.owner * len(data.movies) + top.movie)
-    print(f"The lists agree on {np.isin(*found).mean():.3%} of entries.")
+    print(f"Largest entry of L x - (e_u - 1/n): {np.abs(residual).max():.1e}")
+    print(f"Largest sum of an x: {np.abs(x.sum(axis=1)).max():.1e}")
+    unseen = np.where(data.edges[users].toarray() > 0, -np.inf, x[:, : len(data.movies)])
+    np.testing.assert_allclose(top.value.reshape(-1, TOP)[users], -np.sort(-unseen)[:, :TOP])
+    print(f"The lists of these {len(users)} users are the best entries of their x.")
 
 
 if __name__ == "__main__":
+    parts: dict[str, Callable[[Path, float], None]] = {"job": job, "exact": exact}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("part", choices=["job", "bpr", "exact", "solvers"])
-    parser.add_argument("folder", type=Path, nargs="?", help="default: generated data")
+    parser.add_argument("part", choices=parts)
     parser.add_argument("--share", type=float, default=1, help="of 20 million ratings")
     arguments = parser.parse_args()
     with TemporaryDirectory() as scratch:
-        if not arguments.folder:
-            generated.write(Path(scratch), arguments.share)
-        globals()[arguments.part](arguments.folder or Path(scratch))
+        parts[arguments.part](Path(scratch), arguments.share)
