@@ -12,6 +12,7 @@ from scipy import sparse
 from neorec.engine.panels import PANEL_BYTES, gather, new_panel, prefetch, scatter
 from neorec.engine.parallel import kernel
 
+CROWDED = 0.2  # with more of its cells filled, a sparse matrix is multiplied faster as a dense one
 AHEAD = 8  # rows that are asked of memory before they are needed
 
 Rows = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -28,7 +29,9 @@ def times(left: sparse.csr_array, right: np.ndarray, out: np.ndarray | None = No
     """`left @ right` in `right`'s precision. `right` and `out` may be transposed views."""
     out = np.empty((left.shape[0], right.shape[1]), right.dtype) if out is None else out
     wide = right.flags.c_contiguous and right.shape[1] * right.itemsize >= PANEL_BYTES
-    if wide and len(out) <= len(right):
+    if left.nnz > CROWDED * len(out) * len(right):
+        out[:] = left.astype(right.dtype, copy=False).toarray() @ right
+    elif wide and len(out) <= len(right):
         _times_by_columns(rows_of(left.T.tocsr(), right.dtype), right, out)
     else:
         _times_by_rows(rows_of(left, right.dtype), right, out)
