@@ -12,12 +12,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import neorec
 from benchmarks import generated
 from benchmarks.baselines import TOP
 from benchmarks.numerics import lapack_floor
 from benchmarks.race import run_module, scratch_server, timed
+from neorec.engine import parallel
 from neorec.engine.pseudoinverse import Pseudoinverse
 from neorec.server import Server
 
@@ -70,13 +72,15 @@ def _command(server: Server, name: str, *arguments: object) -> dict[str, float]:
 def exact(folder: Path, share: float) -> None:
     generated.write(folder, share)
     data = neorec.read(folder)
-    with timed("LAPACK alone") as floor:
+    # OpenBLAS's threaded Cholesky crashes at this size, so credit it with perfect scaling.
+    with timed("LAPACK on one core") as alone, threadpool_limits(1):
         lapack_floor(min(data.biadjacency.shape))
+    floor = alone.seconds / parallel.threads()
     with timed(f"lplus top {TOP} on {data}") as cost:
         with timed("  of which fitting"):
             model = neorec.fit("lplus", data)
         top = model.top(np.arange(len(data.users)), TOP)
-    print(f"{cost.seconds / floor.seconds:.2f} times LAPACK's, with {model.notes}")
+    print(f"{cost.seconds / floor:.2f} times LAPACK's {floor:.1f} s on all cores, {model.notes}")
 
     users = np.random.default_rng(0).permutation(len(data.users))[:SAMPLED_USERS]
     inverse, nodes = Pseudoinverse.of_dataset(data), len(data.movies) + users
