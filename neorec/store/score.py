@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from neorec import progress
+from neorec import machine, progress
 from neorec.arguments import checked_variety, listed
 from neorec.engine.dataset import Dataset, GraphOptions
 from neorec.errors import NeorecError, TooLarge
@@ -18,6 +18,9 @@ from neorec.store.session import Row, Session
 
 if TYPE_CHECKING:
     from neorec.store.cluster import Cluster
+
+MOST_RATINGS = 2_000_000_000  # sparse matrices count their entries in 32 bits
+BYTES_PER_RATING = 40  # less than any run needs
 
 
 def score(
@@ -46,9 +49,20 @@ def score(
     with _cluster(scheduler) as cluster, runs.writing(session, "score"):
         # Taken first: a rating that arrives during the export then counts as a change.
         with progress.task("Taking the ratings' fingerprints"):
-            size, before = session.read("graph-size")[0], fingerprints.current(session)
+            size = session.read("graph-size")[0]
+            _require_room(size["ratings"])
+            before = fingerprints.current(session)
         fitted = _fitted(session, chosen, options, variety, skip_too_large or methods is None)
         return Run(session, runs.new_id(), top, size, before, cluster).write(names, fitted)
+
+
+def _require_room(ratings: int) -> None:
+    most = min(MOST_RATINGS, machine.total_memory() // BYTES_PER_RATING)
+    if ratings > most:
+        raise TooLarge(
+            f"The graph has {ratings:,} ratings, and this machine can score {most:,}. Each takes "
+            f"{BYTES_PER_RATING} bytes of memory or more, and the limit is {MOST_RATINGS:,}."
+        )
 
 
 def _fitted(

@@ -87,6 +87,12 @@ def test_a_method_past_its_limit_is_refused_before_any_fit(loaded, cli, monkeypa
         assert "work at any size" in cli("score", "-m", "popular,ease").stderr
 
 
+def test_more_ratings_than_memory_holds_are_refused_before_the_export(loaded, cli, monkeypatch):
+    monkeypatch.setattr(scoring, "export", None)
+    monkeypatch.setattr(machine, "total_memory", lambda: 100 * scoring.BYTES_PER_RATING)
+    assert "this machine can score 100." in cli("score").stderr
+
+
 def test_no_two_large_matrices_are_held_at_once(loaded, monkeypatch):
     monkeypatch.setattr("neorec.engine.pseudoinverse.LARGEST_SAVED", 100)
     matrices, invert, write, written = {}, dense.invert, writer.write, []
