@@ -1,7 +1,7 @@
 """Sparse times dense, at the speed of the cache rather than of memory.
 
 The dense matrices are cut into narrow panels of columns. Of the factor's panel and the product's,
-the shorter stays in cache while the longer streams by.
+one stays in cache while the other streams by: the product's, if it is much the shorter.
 """
 
 from typing import Any
@@ -31,7 +31,9 @@ def times(left: sparse.csr_array, right: np.ndarray, out: np.ndarray | None = No
     wide = right.flags.c_contiguous and right.shape[1] * right.itemsize >= PANEL_BYTES
     if left.nnz > CROWDED * len(out) * len(right):
         out[:] = left.astype(right.dtype, copy=False).toarray() @ right
-    elif wide and len(out) <= len(right):
+    elif wide and left.nnz <= len(out):  # rows are merely picked: nothing to cache
+        out[:] = left.astype(right.dtype, copy=False) @ right
+    elif wide and 4 * len(out) <= len(right):
         _times_by_columns(rows_of(left.T.tocsr(), right.dtype), right, out)
     else:
         _times_by_rows(rows_of(left, right.dtype), right, out)

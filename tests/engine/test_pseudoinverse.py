@@ -89,7 +89,9 @@ def test_principal_axes_are_the_leading_eigenvectors():
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("width", [1, 31, 64, 150])
-@pytest.mark.parametrize(("rows", "density"), [(40, 0.5), (40, 0.15), (9, 0.1), (3, 0), (0, 0)])
+@pytest.mark.parametrize(
+    ("rows", "density"), [(40, 0.5), (40, 0.15), (5, 0.15), (9, 0.04), (3, 0), (0, 0)]
+)
 def test_sparse_times_dense(dtype, width, rows, density):
     left = sparse.random_array((rows, 23), density=density, format="csr", rng=0)
     right = np.random.default_rng(0).random((23, width)).astype(dtype)
