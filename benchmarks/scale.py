@@ -2,12 +2,12 @@
 
 python -m benchmarks.scale job      # load and a default score, at a tenth of the size and in full
 python -m benchmarks.scale exact    # L+ beside LAPACK, and its residual
+python -m benchmarks.scale frugal   # the methods that do without a dense matrix, on some users
 """
 
 import argparse
 import re
 import time
-from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
@@ -19,6 +19,7 @@ from benchmarks import generated
 from benchmarks.baselines import TOP
 from benchmarks.numerics import lapack_floor
 from benchmarks.race import run_module, scratch_server, timed
+from neorec import machine
 from neorec.engine import parallel
 from neorec.engine.pseudoinverse import Pseudoinverse
 from neorec.server import Server
@@ -28,6 +29,8 @@ WRITING = re.compile(r"Writing \w+'s")
 ON_DISK = {"Graph": "neo4j/data/databases", "Models": "models"}
 OTHER_LABELS = [f"--map={name}=Warm_{name}" for name in ("user", "movie", "genre", "rated")]
 SAMPLED_USERS = 32
+RANKED_USERS = 256
+FRUGAL = "lplus", "commute", "knn", "cosine", "dijkstra", "rp3beta", "popular", "ca-bpr"
 
 
 def job(folder: Path, share: float) -> None:
@@ -94,8 +97,21 @@ def exact(folder: Path, share: float) -> None:
     print(f"The lists of these {len(users)} users are the best entries of their x.")
 
 
+def frugal(folder: Path, share: float) -> None:
+    generated.write(folder, share)
+    data = neorec.read(folder)
+    users = np.random.default_rng(0).permutation(len(data.users))[:RANKED_USERS]
+    with machine.memory_limited(3.5e9):
+        for name in FRUGAL:
+            with timed(f"{name}, fitting"):
+                model = neorec.fit(name, data)
+            model.top(users[:1], TOP)
+            with timed(f"  top {TOP} of {len(users)} users, with {model.notes}"):
+                model.top(users, TOP)
+
+
 if __name__ == "__main__":
-    parts: dict[str, Callable[[Path, float], None]] = {"job": job, "exact": exact}
+    parts = {"job": job, "exact": exact, "frugal": frugal}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("part", choices=parts)
     parser.add_argument("--share", type=float, default=1, help="of 20 million ratings")
