@@ -13,7 +13,7 @@ from neorec.engine.products import Rows, rows_of
 from neorec.errors import NeorecError, TooLarge
 
 TILE = 64
-# OpenBLAS's threaded Cholesky crashes on a matrix of 30,000 rows, and ignores Ctrl-C long before.
+# OpenBLAS's threaded Cholesky crashes on a matrix of 27,000 rows, and ignores Ctrl-C long before.
 LARGEST_FOR_LAPACK = 12_000
 BLOCK = 1024
 LARGEST_SIDE = 46_000  # past this, one inversion takes over twenty minutes on two cores

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from neorec import machine
-from neorec.errors import NeorecError
 from neorec.methods import known_name
 from neorec.store import runs
 from neorec.store.session import Row, Session
@@ -44,12 +43,6 @@ def prune(session: Session) -> None:
                 shutil.rmtree(model, ignore_errors=True)
         with suppress(OSError):  # It still holds a model.
             run.rmdir()
-
-
-def discard(session: Session, run: str) -> None:
-    """Drop the models of a run that ends before it has written anything."""
-    with suppress(NeorecError):  # With the server away, the next run prunes them.
-        shutil.rmtree(_database_folder(session) / run, ignore_errors=True)
 
 
 def _database_folder(session: Session) -> Path:

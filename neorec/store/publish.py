@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import asdict, dataclass
 from functools import partial
 from itertools import chain
@@ -36,9 +36,8 @@ def publish(session: Session, model: Model, top: int, similar: bool) -> Row:
         if not session.read("users-present", keys=users)[0]["keys"]:
             raise NeorecError("None of this model's users is in the graph. Load its data first.")
         size = session.read("graph-size")[0]
-        return Run(session, runs.new_id(), top, size).write([model.method.name], [model], similar)[
-            0
-        ]
+        run = Run(session, runs.new_id(), top, size)
+        return run.write([model.method.name], [model], similar)[0]
 
 
 class _Turn(NamedTuple):
@@ -74,7 +73,8 @@ class Run:
         try:
             waiting = sorted(map(self._saved, fitted), key=lambda x: order.index(x.facts["method"]))
         except BaseException:
-            models.discard(self.session, self.id)
+            with suppress(NeorecError):  # With the server away, the next run does it.
+                models.prune(self.session)
             raise
         names = self._begin([turn.facts for turn in waiting], similar)
         waiting.sort(key=lambda turn: not turn.saved.held)  # First those that tie up memory.
