@@ -9,7 +9,7 @@ import numpy as np
 import neorec
 from benchmarks import baselines, database_in, database_out
 from benchmarks.race import Race, run_module
-from neorec.server import Server
+from neorec.localdb import Server
 from neorec.store import tour
 from neorec.store.graph import Graph
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.baselines import BATCH, EXPORT, load_statements
-from neorec.engine.dataset import Dataset
+from neorec.data.dataset import Dataset
 from neorec.store.graph import Graph
 
 KEYS = {"User": "userId", "Movie": "movieId", "Genre": "name"}

@@ -15,7 +15,7 @@ import numpy as np
 
 import neorec
 from benchmarks.baselines import TOP, merge_scores
-from neorec.engine.dataset import Dataset
+from neorec.data.dataset import Dataset
 from neorec.store import lists, runs
 from neorec.store.graph import Graph
 from neorec.store.lists import Block

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 import neorec
-from neorec.engine.dataset import Dataset
+from neorec.data.dataset import Dataset
 from neorec.evaluation import folds_of, measure
 from neorec.methods.model import Model
 

@@ -13,7 +13,7 @@ import neorec
 from benchmarks.baselines import TOP, by_cholesky, dense_laplacian, lapack_inverse, top_unseen
 from benchmarks.peers import CornacBpr, ImplicitBpr
 from benchmarks.race import Race
-from neorec.engine.dataset import Dataset
+from neorec.data.dataset import Dataset
 from neorec.evaluation import folds_of, measure
 from neorec.methods.model import Model
 

@@ -11,8 +11,8 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from neorec.engine.dataset import Dataset
-from neorec.engine.parallel import threads
+from neorec.data.dataset import Dataset
+from neorec.parallel import threads
 from neorec.errors import NeorecError
 from neorec.methods.method import Method, parameter
 from neorec.methods.model import Model

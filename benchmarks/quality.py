@@ -15,7 +15,7 @@ import pandas as pd
 
 import neorec
 from benchmarks.peers import PEERS, Peer
-from neorec.engine.dataset import Dataset
+from neorec.data.dataset import Dataset
 from neorec.evaluation import Fold, folds_of, measure
 from neorec.evaluation.comparison import paired
 from neorec.evaluation.tuning import search, validation_fold

@@ -16,7 +16,7 @@ from types import SimpleNamespace
 from typing import IO, Any
 
 import neorec
-from neorec.server import Server
+from neorec.localdb import Server
 from neorec.store.graph import Graph
 
 HEADER = (

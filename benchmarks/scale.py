@@ -20,9 +20,9 @@ from benchmarks.baselines import TOP
 from benchmarks.numerics import lapack_floor
 from benchmarks.race import run_module, scratch_server, timed
 from neorec import machine
-from neorec.engine import parallel
-from neorec.engine.pseudoinverse import Pseudoinverse
-from neorec.server import Server
+from neorec import parallel
+from neorec.linalg.pseudoinverse import Pseudoinverse
+from neorec.localdb import Server
 
 STAGE = re.compile(r"^(.+): ([\d.]+) s$", re.MULTILINE)
 WRITING = re.compile(r"Writing \w+'s")

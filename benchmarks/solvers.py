@@ -12,7 +12,7 @@ import neorec
 from benchmarks.baselines import TOP
 from benchmarks.race import scratch_server, timed
 from neorec import machine
-from neorec.engine.dataset import Dataset
+from neorec.data.dataset import Dataset
 from neorec.evaluation import Fold, folds_of, measure
 from neorec.methods import METHODS, method_class
 from neorec.sources import read_test

@@ -15,24 +15,24 @@ from typing import TYPE_CHECKING, Any
 from neorec.errors import NeorecError as NeorecError
 
 if TYPE_CHECKING:
-    from neorec.engine.dataset import Dataset as Dataset
+    from neorec.data.dataset import Dataset as Dataset
     from neorec.evaluation import evaluate as evaluate
     from neorec.evaluation import tune as tune
     from neorec.methods import fit as fit
-    from neorec.methods.saving import load_model as load_model
-    from neorec.methods.saving import save_model as save_model
+    from neorec.artifacts.saving import load_model as load_model
+    from neorec.artifacts.saving import save_model as save_model
     from neorec.sources import read as read
     from neorec.store import connect as connect
 
 # Each name is imported on first use, so that light commands never load the numerical stack.
 _HOMES = {
-    "Dataset": "engine.dataset",
+    "Dataset": "data.dataset",
     "connect": "store",
     "evaluate": "evaluation",
     "fit": "methods",
-    "load_model": "methods.saving",
+    "load_model": "artifacts.saving",
     "read": "sources",
-    "save_model": "methods.saving",
+    "save_model": "artifacts.saving",
     "tune": "evaluation",
 }
 __all__ = ["NeorecError", *_HOMES]

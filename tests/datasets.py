@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from neorec.engine.dataset import Dataset
+from neorec.data.dataset import Dataset
 
 
 def from_pairs(text, movies=""):

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 
 import pytest
 
-from neorec.server import Address, Server
-from neorec.server.release import Release
-from neorec.server.settings import quiet
+from neorec.localdb import Address, Server
+from neorec.localdb.release import Release
+from neorec.localdb.settings import quiet
 
 HEAP = 1 << 30
 
@@ -55,7 +55,7 @@ def in_container(version):
 
 @contextmanager
 def managed(home, version):
-    from neorec.server import maven
+    from neorec.localdb import maven
 
     server = Server(home, HEAP, maven.pin(version) if version else None)
     try:

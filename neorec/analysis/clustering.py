@@ -9,7 +9,7 @@ from neorec import progress
 from neorec.analysis import extra, geometry
 from neorec.analysis.network import MOVIE, POINT, AnyGraph, Network
 from neorec.analysis.proximity import known_distance
-from neorec.engine.matrices import reciprocal
+from neorec.linalg.matrices import reciprocal
 from neorec.errors import NeorecError
 
 USUAL_CLUSTERS, MOST_CLUSTERS = 12, 100

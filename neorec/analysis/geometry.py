@@ -10,7 +10,7 @@ from scipy.sparse import linalg
 
 from neorec import progress
 from neorec.analysis.network import AnyGraph, Network
-from neorec.engine.spectrum import principal_axes
+from neorec.linalg.spectrum import principal_axes
 from neorec.errors import NeorecError
 
 MOST_AXES = 200

@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.sparse import csgraph, linalg
 
 from neorec import progress
-from neorec.engine.matrices import reciprocal, scaled_rows
+from neorec.linalg.matrices import reciprocal, scaled_rows
 
 
 def pagerank(weights: sparse.csr_array, damping: float, restart: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from scipy.spatial import KDTree
 from neorec import methods, progress
 from neorec.analysis import clustering, layout
 from neorec.analysis.network import Network
-from neorec.engine.dataset import Dataset
+from neorec.data.dataset import Dataset
 from neorec.errors import NeorecError
 
 NEIGHBOURS = 15

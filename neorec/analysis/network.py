@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from neorec import titles
+from neorec.data import titles
 from neorec.arguments import listed
-from neorec.engine.dataset import Dataset
-from neorec.engine.ids import Ids
-from neorec.engine.laplacian import Laplacian
-from neorec.engine.pseudoinverse import Pseudoinverse
+from neorec.data.dataset import Dataset
+from neorec.data.ids import Ids
+from neorec.linalg.laplacian import Laplacian
+from neorec.linalg.pseudoinverse import Pseudoinverse
 from neorec.errors import NeorecError
 
 MOVIE, USER, NODE, POINT = "Movie", "User", "Node", "Point"

@@ -6,7 +6,7 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 from neorec.analysis.network import POINT, Network, named
-from neorec.engine.parallel import kernel
+from neorec.parallel import kernel
 from neorec.errors import NeorecError
 
 NEIGHBOURS = 3

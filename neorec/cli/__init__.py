@@ -7,7 +7,7 @@ import typer
 from neorec.cli import analyze, db, demo, evaluate, load, query, recommend, score, status
 from neorec.cli.common import say
 from neorec.cli.display import reporting
-from neorec.errors import NeorecError
+from neorec.errors import NeorecError, on_command_line
 
 app = typer.Typer(
     help="Exact, explained recommendations for data that lives in Neo4j.",
@@ -37,7 +37,7 @@ app.add_typer(db.app, name="db")
 
 def main() -> None:
     try:
-        with reporting():
+        with on_command_line(), reporting():
             app(prog_name="neorec")
     except (NeorecError, OSError) as error:
         say(f"Error: {error}")

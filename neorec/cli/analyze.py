@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from neorec.analysis import Network
-    from neorec.engine.dataset import Dataset
+    from neorec.data.dataset import Dataset
 
 app = typer.Typer(
     help="Analyse the graph: centrality, clusters, outliers, a map.", no_args_is_help=True

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from neorec.cli.common import Format, FormatOption, YesOption, confirm, say, show
-from neorec.server import Server
+from neorec.localdb import Server
 
 app = typer.Typer(no_args_is_help=True)
 

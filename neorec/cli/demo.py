@@ -15,8 +15,8 @@ from neorec.cli.source_options import SOURCE_HELP, Files
 from neorec.errors import NeorecError
 
 if TYPE_CHECKING:
-    from neorec.engine.dataset import Dataset
-    from neorec.server import Address
+    from neorec.data.dataset import Dataset
+    from neorec.localdb import Address
     from neorec.store.graph import Graph
 
 SAMPLE = "demo"

@@ -13,7 +13,7 @@ from neorec.cli.connection import EnvFileOption, MapOption, open_graph
 from neorec.errors import NeorecError
 
 if TYPE_CHECKING:
-    from neorec.engine.dataset import Dataset
+    from neorec.data.dataset import Dataset
     from neorec.store.answer import Answer
     from neorec.store.graph import Graph
 

@@ -12,7 +12,7 @@ from neorec.cli.model_options import GenresOption, MinRatingOption, WeightOption
 from neorec.errors import NeorecError
 
 if TYPE_CHECKING:
-    from neorec.engine.dataset import Dataset
+    from neorec.data.dataset import Dataset
     from neorec.sources import Reading
     from neorec.store.graph import Graph
 

@@ -12,7 +12,7 @@ from scipy import special
 
 from neorec import progress
 from neorec.arguments import checked_variety, listed
-from neorec.engine.dataset import Dataset
+from neorec.data.dataset import Dataset
 from neorec.errors import NeorecError
 from neorec.evaluation import splits
 from neorec.evaluation.metrics import Measurement, checked_cutoffs, measure, relevant_ratings

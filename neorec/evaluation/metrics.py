@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from neorec import progress
-from neorec.engine import parallel
-from neorec.engine.dataset import Dataset
-from neorec.engine.ratings import Ratings
+from neorec import parallel
+from neorec.data.dataset import Dataset
+from neorec.data.ratings import Ratings
 from neorec.errors import NeorecError
 from neorec.evaluation import ranks
 from neorec.evaluation.splits import aligned, shared_pairs

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from neorec.engine.parallel import kernel
-from neorec.engine.ranking import select
+from neorec.parallel import kernel
+from neorec.ranking.top_k import select
 
 FEW = 64  # up to this many, a vectorised count per movie beats a binary search per score
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from neorec.engine import holdout
-from neorec.engine.dataset import Dataset
-from neorec.engine.ratings import Ratings, pairs
+from neorec.data import holdout
+from neorec.data.dataset import Dataset
+from neorec.data.ratings import Ratings, pairs
 from neorec.errors import NeorecError
 from neorec.progress import log
 

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from neorec import progress
-from neorec.engine.dataset import Dataset
+from neorec.data.dataset import Dataset
 from neorec.errors import NeorecError
 from neorec.evaluation import splits
 from neorec.evaluation.comparison import fit_alone

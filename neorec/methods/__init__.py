@@ -9,25 +9,25 @@ from neorec.errors import NeorecError
 from neorec.methods.method import Method
 
 if TYPE_CHECKING:
-    from neorec.engine.dataset import Dataset
+    from neorec.data.dataset import Dataset
     from neorec.methods.model import Model
 
 METHODS = {
-    "blend": "blend:Blend",
-    "lplus": "walks:LPlus",
-    "cos-lplus": "walks:CosLPlus",
-    "commute": "walks:Commute",
-    "pca-commute": "pca_commute:PcaCommute",
-    "one-way": "walks:OneWay",
-    "return": "walks:Return",
-    "katz": "katz:Katz",
+    "blend": "blend.blend:Blend",
+    "lplus": "walks.formulas:LPlus",
+    "cos-lplus": "walks.formulas:CosLPlus",
+    "commute": "walks.formulas:Commute",
+    "pca-commute": "walks.pca_commute:PcaCommute",
+    "one-way": "walks.formulas:OneWay",
+    "return": "walks.formulas:Return",
+    "katz": "linear.katz:Katz",
     "knn": "neighbours:Knn",
     "cosine": "neighbours:Cosine",
-    "dijkstra": "dijkstra:Dijkstra",
-    "bpr": "bpr:Bpr",
-    "ca-bpr": "ca_bpr:CaBpr",
-    "ease": "ease:Ease",
-    "rp3beta": "rp3beta:Rp3Beta",
+    "dijkstra": "walks.dijkstra:Dijkstra",
+    "bpr": "bpr.plain:Bpr",
+    "ca-bpr": "bpr.content_aware:CaBpr",
+    "ease": "linear.ease:Ease",
+    "rp3beta": "linear.rp3beta:Rp3Beta",
     "popular": "popular:Popular",
 }
 DEFAULT_METHODS = ("blend", "lplus", "commute", "bpr")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 from neorec.errors import NeorecError
 
 if TYPE_CHECKING:
-    from neorec.engine.dataset import Dataset
+    from neorec.data.dataset import Dataset
     from neorec.methods.model import Model
 
 SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}

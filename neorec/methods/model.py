@@ -11,10 +11,12 @@ import numpy as np
 import pandas as pd
 
 from neorec import machine
-from neorec.engine import parallel, ranking, reasons
-from neorec.engine.dataset import Dataset
-from neorec.engine.ranking import Lists
-from neorec.engine.similarity import sparse_times, unit_columns
+from neorec import parallel
+from neorec.ranking import top_k
+from neorec.ranking import reasons
+from neorec.data.dataset import Dataset
+from neorec.ranking.top_k import Lists
+from neorec.linalg.similarity import sparse_times, unit_columns
 from neorec.errors import NeorecError
 from neorec.methods.method import Method
 
@@ -115,7 +117,7 @@ class Model(ABC):
 
     def with_variety(self, variety: float) -> "Model":
         """This model, trading accuracy for less popular movies: from 0 (none) to 1."""
-        from neorec.methods.variety import varied
+        from neorec.ranking.variety import varied
 
         return varied(self, variety)
 
@@ -128,7 +130,7 @@ class Model(ABC):
 
     def unseen_scores(self, users: np.ndarray) -> np.ndarray:
         """`scores`, with what each user has rated out of reach."""
-        return ranking.without_seen(self.scores(users), users, self.data.ratings)
+        return top_k.without_seen(self.scores(users), users, self.data.ratings)
 
     def top(self, users: np.ndarray, k: int, allowed: np.ndarray | None = None) -> Lists:
         """Each user's k best unseen movies, among those that a mask allows."""
@@ -137,7 +139,7 @@ class Model(ABC):
             scores = self.unseen_scores(block)
             if allowed is not None and not allowed.all():
                 scores[:, ~allowed] = -np.inf
-            return ranking.best(scores, k)
+            return top_k.best(scores, k)
 
         return Lists.joined(list(parallel.each(rank, self.blocks(users))))
 
@@ -154,7 +156,7 @@ class Model(ABC):
             likeness = self.likeness(block)
             likeness[np.arange(len(block)), block] = 0
             likeness[likeness <= 0] = -np.inf
-            return ranking.best(likeness, k)
+            return top_k.best(likeness, k)
 
         return Lists.joined(list(parallel.each(rank, self.blocks(movies))))
 
@@ -171,20 +173,20 @@ class Model(ABC):
 
         A user with no history gets the popular movies, and `method` says so.
         """
-        from neorec.methods import tables
+        from neorec.recommenders import tables
 
         allowed = self.data.movies_matching(genre, year, exclude)
         return tables.recommendations(self, users, k, allowed)
 
     def explain(self, user: str, movie: str) -> pd.DataFrame:
         """One score, split into its contributions. Rows of kind "evidence" are no part of it."""
-        from neorec.methods import tables
+        from neorec.recommenders import tables
 
         return tables.explanation(self, user, movie)
 
     def similar(self, movie: str, k: int = 10) -> pd.DataFrame:
         """The k movies most like this one."""
-        from neorec.methods import tables
+        from neorec.recommenders import tables
 
         return tables.similar(self, movie, k)
 

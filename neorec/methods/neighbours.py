@@ -10,11 +10,11 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from neorec.engine import ranking
-from neorec.engine.dataset import Dataset
-from neorec.engine.matrices import reciprocal, scaled_rows
-from neorec.engine.similarity import sparse_times
-from neorec.methods.linear import unreachable_at_zero
+from neorec.ranking import top_k
+from neorec.data.dataset import Dataset
+from neorec.linalg.matrices import reciprocal, scaled_rows
+from neorec.linalg.similarity import sparse_times
+from neorec.methods.linear.models import unreachable_at_zero
 from neorec.methods.method import Method, parameter
 from neorec.methods.model import Model
 
@@ -65,7 +65,7 @@ class VoteModel(Model):
         similarity /= np.maximum(self.method.divisor(similarity, own, squares), 1e-300)
         itself = self._as_voter[users]
         similarity[np.flatnonzero(itself >= 0), itself[itself >= 0]] = 0
-        nearest = ranking.best(similarity, self.method.neighbours).matrix(len(squares))
+        nearest = top_k.best(similarity, self.method.neighbours).matrix(len(squares))
         votes = scaled_rows(nearest, reciprocal(nearest.sum(axis=1)))
         return unreachable_at_zero(sparse_times(votes, voters))
 

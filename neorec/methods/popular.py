@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from neorec.engine.dataset import Dataset
+from neorec.data.dataset import Dataset
 from neorec.methods.method import Method
 from neorec.methods.model import Model
 

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from neorec import progress
-from neorec.engine.dataset import Dataset
+from neorec.data.dataset import Dataset
 from neorec.errors import NeorecError
 from neorec.sources import demo, files, grouplens, layouts
 from neorec.sources.columns import Choices

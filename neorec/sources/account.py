@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from neorec.engine.dataset import Dataset
+from neorec.data.dataset import Dataset
 from neorec.progress import log
 from neorec.sources.table import Table
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from neorec import titles
+from neorec.data import titles
 from neorec.sources import values
 from neorec.sources.table import Table
 

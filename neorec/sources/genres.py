@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from neorec.engine.dataset import NO_GENRE
+from neorec.data.dataset import NO_GENRE
 from neorec.sources import values
 from neorec.sources.header import NUMBER, plain
 from neorec.sources.table import Table

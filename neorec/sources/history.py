@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from neorec import titles
-from neorec.engine.dataset import Dataset
-from neorec.engine.ratings import DISLIKED
+from neorec.data import titles
+from neorec.data.dataset import Dataset
+from neorec.data.ratings import DISLIKED
 from neorec.errors import NeorecError
 from neorec.progress import log
 from neorec.sources import attributes, columns, files, values

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from neorec.engine.dataset import Dataset
+from neorec.data.dataset import Dataset
 from neorec.errors import NeorecError
 from neorec.progress import log
 from neorec.sources import account, attributes, columns, genres, layouts, times, values

@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 
 from neorec.errors import NeorecError
-from neorec.server import Address, Server
+from neorec.localdb import Address, Server
 
 URI = re.compile(r"(bolt|neo4j)(\+s|\+ssc)?://([\w.-]+|\[[\w:.%]+\])(:\d{1,5})?/?(\?.*)?")
 

@@ -6,8 +6,8 @@ most of what the graph says of the ids that they share.
 
 import numpy as np
 
-from neorec import titles
-from neorec.engine.ratings import Ratings
+from neorec.data import titles
+from neorec.data.ratings import Ratings
 from neorec.errors import NeorecError
 from neorec.store import rated
 from neorec.store.nodes import Nodes

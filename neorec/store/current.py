@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from neorec import progress
-from neorec.engine.dataset import Dataset
+from neorec.data.dataset import Dataset
 from neorec.methods.model import Model
 
 if TYPE_CHECKING:

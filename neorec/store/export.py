@@ -15,9 +15,9 @@ import pandas as pd
 
 from neorec import progress
 from neorec.arguments import listed
-from neorec.engine.dataset import NO_GENRE, Dataset, Links
-from neorec.engine.ids import Ids
-from neorec.engine.ratings import Ratings
+from neorec.data.dataset import NO_GENRE, Dataset, Links
+from neorec.data.ids import Ids
+from neorec.data.ratings import Ratings
 from neorec.errors import NeorecError
 from neorec.store import kinds, loads
 from neorec.store.batching import batches

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from neo4j import exceptions
 
 from neorec.errors import NeorecError
-from neorec.server import Address
+from neorec.localdb import Address
 
 LOST = (exceptions.ServiceUnavailable, exceptions.SessionExpired, exceptions.DatabaseUnavailable)
 

@@ -8,7 +8,7 @@ from neorec.store.session import Session
 if TYPE_CHECKING:
     import pandas as pd
 
-    from neorec.engine.dataset import Dataset
+    from neorec.data.dataset import Dataset
     from neorec.methods import Method
     from neorec.methods.model import Model
     from neorec.store.answer import Answer

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from neorec.engine.ids import Ids
-from neorec.engine.parallel import spans
-from neorec.engine.ranking import Lists
-from neorec.engine.ratings import offsets_of
+from neorec.data.ids import Ids
+from neorec.parallel import spans
+from neorec.ranking.top_k import Lists
+from neorec.data.ratings import offsets_of
 from neorec.errors import NeorecError
 from neorec.methods.model import Model
 from neorec.progress import Advance

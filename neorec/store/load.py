@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from neorec import progress
-from neorec.engine.dataset import Dataset
+from neorec.data.dataset import Dataset
 from neorec.errors import NeorecError
 from neorec.store import collision, loads, lock, nodes, rated, removal, schema
 from neorec.store.loads import Loads

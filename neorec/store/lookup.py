@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from neorec import methods, titles
+from neorec import methods
+from neorec.data import titles
 from neorec.errors import NeorecError
 from neorec.store import runs
 

@@ -26,7 +26,7 @@ def saved_model(session: Session, method: str) -> "Model | None":
 
 
 def load(session: Session, run: Row) -> "Model | None":
-    from neorec.methods.saving import load_model
+    from neorec.artifacts.saving import load_model
 
     place = folder(session, run["run"], run["method"])
     return load_model(place) if place.exists() else None

@@ -12,7 +12,7 @@ from typing import Any
 
 import pandas as pd
 
-from neorec.engine.dataset import Dataset, Links
+from neorec.data.dataset import Dataset, Links
 from neorec.errors import NeorecError
 from neorec.store import kinds
 from neorec.store.kinds import Kind

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from neorec import progress
 from neorec.errors import NeorecError
 from neorec.methods.model import Model
-from neorec.methods.saving import Saved, save_model
+from neorec.artifacts.saving import Saved, save_model
 from neorec.store import fingerprints, lists, models, runs
 from neorec.store.fingerprints import Fingerprints
 from neorec.store.lists import Block

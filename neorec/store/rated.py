@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 from neorec import progress
-from neorec.engine.ratings import Ratings, offsets_of, pairs
+from neorec.data.ratings import Ratings, offsets_of, pairs
 from neorec.store import values
 from neorec.store.session import Key, Session, Transaction
 from neorec.store.tally import Tally

@@ -13,7 +13,7 @@ from neorec.store.session import Row, Session
 from neorec.store.wish import Wish
 
 if TYPE_CHECKING:
-    from neorec.engine.dataset import Dataset
+    from neorec.data.dataset import Dataset
     from neorec.methods.model import Model
     from neorec.store.graph import Graph
 
@@ -81,7 +81,7 @@ def _liked_from(session: Session) -> float:
     """The lowest rating that shows liking, on this graph's scale. Without stars, any does."""
     import numpy as np
 
-    from neorec.engine.ratings import LIKED, Ratings
+    from neorec.data.ratings import LIKED, Ratings
 
     values = np.array(session.read("serve-some-ratings")[0]["ratings"])
     entries = np.arange(len(values))
@@ -100,7 +100,7 @@ def _liking(session: Session, liked: list[str]) -> "Dataset":
     keys = lookup.movies(session, liked)
     import pandas as pd
 
-    from neorec.engine.dataset import Dataset
+    from neorec.data.dataset import Dataset
 
     return Dataset.from_tables(pd.DataFrame({"user": NEWCOMER, "movie": keys}))
 

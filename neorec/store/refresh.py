@@ -13,7 +13,7 @@ from neorec.store.fingerprints import Fingerprints
 from neorec.store.session import Row, Session, Transaction
 
 if TYPE_CHECKING:
-    from neorec.engine.dataset import Dataset
+    from neorec.data.dataset import Dataset
     from neorec.methods.model import Model
 
 DRIFT = 0.2  # Once this share of users has been refreshed, a full run is due.

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import neo4j
 
 from neorec.errors import NeorecError
-from neorec.server import Address
+from neorec.localdb import Address
 from neorec.store import statements
 from neorec.store.failures import explained
 from neorec.store.mapping import Mapping

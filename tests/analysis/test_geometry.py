@@ -7,7 +7,7 @@ from sklearn.decomposition import PCA
 
 from neorec import NeorecError, analysis
 from neorec.analysis import geometry
-from neorec.engine.dataset import Dataset
+from neorec.data.dataset import Dataset
 from tests.analysis.graphs import SLIDES, axes_of, commute_matrix, connected, edges_of
 from tests.datasets import GENRES, from_pairs, planted_tastes
 

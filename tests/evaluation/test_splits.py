@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from neorec.engine.dataset import Dataset
+from neorec.data.dataset import Dataset
 from neorec.errors import NeorecError
 from neorec.evaluation import folds_of
 from neorec.evaluation.splits import SPLITS

@@ -4,7 +4,7 @@ import pytest
 
 import neorec
 from neorec import Dataset
-from neorec.engine import taste
+from neorec.methods.blend import taste
 from tests.datasets import from_pairs, planted_tastes
 
 
@@ -73,7 +73,7 @@ def test_the_parts_shares_are_those_of_the_explanation(variety):
 
 
 def test_it_goes_without_ease_where_that_does_not_fit(monkeypatch):
-    monkeypatch.setattr("neorec.engine.dense.LARGEST_SIDE", 10)
+    monkeypatch.setattr("neorec.linalg.dense.LARGEST_SIDE", 10)
     model = neorec.fit("blend", planted_tastes())
     assert "ease" not in model.notes["weights"]
     lists = model.recommend(k=3)

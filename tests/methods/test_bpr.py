@@ -8,7 +8,10 @@ from scipy.special import expit
 
 import neorec
 from neorec import Dataset, NeorecError, progress
-from neorec.engine import parallel, schedule, sgd, simd
+from neorec import parallel
+from neorec.methods.bpr import schedule
+from neorec.methods.bpr import sgd
+from neorec.methods.bpr import simd
 from neorec.evaluation import folds_of, measure
 from neorec.sources import read_test
 from tests.datasets import from_pairs, planted_tastes, random_graph

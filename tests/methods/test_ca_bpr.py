@@ -8,8 +8,12 @@ from sklearn.linear_model import Ridge as ReferenceRidge
 
 import neorec
 from neorec import Dataset
-from neorec.engine import adaptive_sampler, features, parallel, sgd, simd
-from neorec.engine.adaptive_sampler import AdaptiveSampler, Rankings
+from neorec.methods.bpr import adaptive_sampler
+from neorec.methods.bpr import features
+from neorec import parallel
+from neorec.methods.bpr import sgd
+from neorec.methods.bpr import simd
+from neorec.methods.bpr.adaptive_sampler import AdaptiveSampler, Rankings
 from neorec.evaluation import measure
 from neorec.sources import read_test
 from tests.datasets import from_pairs, planted_tastes

@@ -73,7 +73,7 @@ def test_the_sparse_solver_finds_the_same_principal_axes():
 
 
 def test_too_many_weighted_searches_are_refused(monkeypatch):
-    monkeypatch.setattr("neorec.methods.dijkstra.MOST_WEIGHTED", 100)
+    monkeypatch.setattr("neorec.methods.walks.dijkstra.MOST_WEIGHTED", 100)
     neorec.fit("dijkstra", planted_tastes())
     with pytest.raises(neorec.NeorecError, match="Leave out --weight"):
         neorec.fit("dijkstra", planted_tastes(), weight=True)

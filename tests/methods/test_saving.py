@@ -4,7 +4,8 @@ import pytest
 
 import neorec
 from neorec import NeorecError
-from neorec.methods import METHODS, saving
+from neorec.methods import METHODS
+from neorec.artifacts import saving
 from tests.datasets import planted_tastes
 
 # Saved models name classes and fields. To change one of these, raise FORMAT_VERSION and have
@@ -79,7 +80,7 @@ def test_the_layout_on_disk_is_that_of_its_version(tmp_path):
 
 
 def test_a_huge_inverse_is_saved_as_the_sparse_solver(tmp_path, monkeypatch):
-    monkeypatch.setattr("neorec.engine.pseudoinverse.LARGEST_SAVED", 100)
+    monkeypatch.setattr("neorec.linalg.pseudoinverse.LARGEST_SAVED", 100)
     model = neorec.fit("commute", planted_tastes())
     saved = neorec.save_model(model, tmp_path / "model")
     assert saved.open().inverse.solver is model.inverse.solver
@@ -100,8 +101,8 @@ def test_a_folder_of_other_files_is_not_replaced(tmp_path):
     ("old", "new", "message"),
     [
         ('"formatVersion": 1', '"formatVersion": 99', "newer neorec"),
-        ("neorec.methods.walks:LPlus", "subprocess:Popen", "unknown type"),
-        ("neorec.methods.walks:LPlus", "neorec.methods.saving:Path", "unknown type"),
+        ("neorec.methods.walks.formulas:LPlus", "subprocess:Popen", "unknown type"),
+        ("neorec.methods.walks.formulas:LPlus", "neorec.artifacts.saving:Path", "unknown type"),
         ('"objects"', '"things"', "no whole saved model"),
     ],
 )

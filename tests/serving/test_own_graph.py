@@ -8,7 +8,7 @@ import pytest
 
 import neorec
 from neorec import NeorecError
-from neorec.engine.dataset import Dataset
+from neorec.data.dataset import Dataset
 from neorec.store import statements
 from tests.datasets import from_pairs, planted_tastes
 from tests.graph import snapshot

@@ -1,6 +1,6 @@
 import pytest
 
-from neorec import titles
+from neorec.data import titles
 
 MOVIES = [
     ("matrix", "Matrix, The (1999)", 1999),

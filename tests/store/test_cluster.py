@@ -60,7 +60,7 @@ def test_workers_write_what_one_process_would(graph, dask, cli):
 
 
 def test_workers_get_the_exact_solver_that_is_too_large_to_save(graph, dask, monkeypatch):
-    monkeypatch.setattr("neorec.engine.pseudoinverse.LARGEST_SAVED", 100)
+    monkeypatch.setattr("neorec.linalg.pseudoinverse.LARGEST_SAVED", 100)
     graph.load(DATA)
     graph.score("lplus", scheduler=dask.scheduler.address)
     scores = [s["score"] for _, s in stored(graph, "lplus")["0"]]

@@ -7,7 +7,7 @@ import pytest
 
 import neorec
 from neorec import NeorecError
-from neorec.engine.dataset import Dataset
+from neorec.data.dataset import Dataset
 from neorec.store import nodes, rated, removal
 from neorec.store.mapping import Mapping
 from neorec.store.tally import Tally

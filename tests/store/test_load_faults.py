@@ -15,7 +15,7 @@ import pytest
 
 import neorec
 from neorec import NeorecError
-from neorec.server import Server
+from neorec.localdb import Server
 from neorec.store import loads, lock, rated, removal
 from neorec.store.session import Session
 from tests.datasets import from_pairs, planted_tastes

@@ -8,9 +8,9 @@ import pytest
 
 import neorec
 from neorec import machine, methods
-from neorec.engine import dense
-from neorec.methods.bpr import Bpr
-from neorec.methods.rp3beta import Rp3Beta
+from neorec.linalg import dense
+from neorec.methods.bpr.plain import Bpr
+from neorec.methods.linear.rp3beta import Rp3Beta
 from neorec.store import lists as writer
 from neorec.store import score as scoring
 from tests.datasets import planted_tastes
@@ -94,7 +94,7 @@ def test_more_ratings_than_memory_holds_are_refused_before_the_export(loaded, cl
 
 
 def test_no_two_large_matrices_are_held_at_once(loaded, monkeypatch):
-    monkeypatch.setattr("neorec.engine.pseudoinverse.LARGEST_SAVED", 100)
+    monkeypatch.setattr("neorec.linalg.pseudoinverse.LARGEST_SAVED", 100)
     matrices, invert, write, written = {}, dense.invert, writer.write, []
 
     def alive():

@@ -14,7 +14,7 @@ import pytest
 
 import neorec
 from neorec import NeorecError, machine
-from neorec.server import Server
+from neorec.localdb import Server
 from neorec.store import lists as writer
 from neorec.store import lock, session
 from neorec.store.session import Transaction

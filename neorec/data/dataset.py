@@ -1,0 +1,247 @@
+"""Users, movies and what joins them: the input of every method."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from neorec.arguments import listed
+from neorec.data.ids import Ids
+from neorec.data.ratings import Ratings
+from neorec.errors import NeorecError
+
+T = TypeVar("T")
+
+NO_GENRE = ("(no genres listed)", "unknown")  # as genres, these would link unrelated movies
+
+
+@dataclass(frozen=True, eq=False)
+class Links:
+    """Movies joined to nodes of one other kind, such as genres, tags or actors."""
+
+    names: Ids
+    matrix: sparse.csr_array  # movies x names, all ones
+
+    @classmethod
+    def of(cls, kind: str, movies: Ids, pairs: pd.DataFrame) -> "Links":
+        """From a frame with the columns `movie` and `name`. Other movies' rows are ignored."""
+        pairs = pairs[movies.find(pairs["movie"]) >= 0].dropna(subset="name")
+        names = Ids.of(kind, pairs["name"])
+        cells = movies.find(pairs["movie"]), names.find(pairs["name"])
+        matrix = sparse.csr_array((np.ones(len(pairs)), cells), shape=(len(movies), len(names)))
+        matrix.data[:] = 1
+        return cls(names, matrix)
+
+
+@dataclass(frozen=True)
+class GraphOptions:
+    """How ratings and links become the edges that methods learn from."""
+
+    genres: bool = True
+    weight: bool = False
+    min_rating: float | None = None
+
+    @property
+    def read_ratings(self) -> bool:
+        """Whether the edges depend on the ratings' values."""
+        return self.weight or self.min_rating is not None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """An immutable graph of users, movies and the movies' links.
+
+    `user_table` and `movie_table` hold attributes (age, title, year...), a row per id in id order.
+    `links` is keyed by kind: "genre", "tag", or any further relationship.
+    """
+
+    users: Ids
+    movies: Ids
+    ratings: Ratings
+    user_table: pd.DataFrame
+    movie_table: pd.DataFrame
+    links: Mapping[str, Links]
+    options: GraphOptions = GraphOptions()
+    origin: "Dataset | None" = None  # the data that adopted these users
+    _shared: dict[str, Any] = field(default_factory=dict, init=False)
+
+    @classmethod
+    def from_tables(
+        cls,
+        ratings: pd.DataFrame,
+        movies: pd.DataFrame | None = None,
+        users: pd.DataFrame | None = None,
+        links: Mapping[str, pd.DataFrame] | None = None,
+    ) -> "Dataset":
+        """From tables that are already clean and use neorec's own column names.
+
+        `ratings` has `user`, `movie` and optionally numeric `rating` and `timestamp`. `movies` has
+        one row per `movie`, and `users` one per `user`. Each of `links` has `movie` and `name`.
+        """
+        movies = pd.DataFrame({"movie": []}) if movies is None else movies
+        users = pd.DataFrame({"user": []}) if users is None else users
+        user_ids = Ids.of("user", ratings["user"], users["user"])
+        movie_ids = Ids.of("movie", ratings["movie"], movies["movie"])
+        rating, timestamp = (
+            ratings[name].to_numpy(np.float64, na_value=np.nan) if name in ratings else None
+            for name in ("rating", "timestamp")
+        )
+        user, movie = user_ids.find(ratings["user"]), movie_ids.find(ratings["movie"])
+        return cls(
+            user_ids,
+            movie_ids,
+            Ratings.of(user, movie, len(user_ids), rating, timestamp),
+            _aligned(users, user_ids),
+            _aligned(movies, movie_ids),
+            {kind: Links.of(kind, movie_ids, pairs) for kind, pairs in (links or {}).items()},
+        )
+
+    @staticmethod
+    def from_frame(ratings: pd.DataFrame, **options: Any) -> "Dataset":
+        """From a user's own DataFrame. Takes the options of `neorec.read`."""
+        import neorec
+
+        return neorec.read(ratings, **options)
+
+    def __repr__(self) -> str:
+        sizes = len(self.users), len(self.movies), len(self.ratings)
+        return "Dataset({:,} users, {:,} movies, {:,} ratings)".format(*sizes)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The ratings, a row each, in the user's own ids."""
+        columns = {
+            "user": self.users.index[self.ratings.user],
+            "movie": self.movies.index[self.ratings.movie],
+            "rating": self.ratings.rating,
+            "timestamp": self.ratings.timestamp,
+        }
+        return pd.DataFrame({name: x for name, x in columns.items() if x is not None})
+
+    def with_options(self, **options: Any) -> "Dataset":
+        """The same data under other `GraphOptions`."""
+        chosen = replace(self.options, **options)
+        if chosen.read_ratings and self.ratings.rating is None:
+            raise NeorecError(
+                "This data has no rating values. Leave out --weight and --min-rating."
+            )
+        return self if chosen == self.options else replace(self, options=chosen)
+
+    def where(self, keep: np.ndarray) -> "Dataset":
+        """The same users and movies with only the ratings that a mask keeps."""
+        return replace(self, ratings=self.ratings.where(keep))
+
+    def only_movies(self, positions: np.ndarray) -> "Dataset":
+        """The same users with only these movies, given in ascending order."""
+        narrow = replace(
+            self,
+            movies=replace(self.movies, index=self.movies.index[positions]),
+            movie_table=self.movie_table.iloc[positions],
+            links={kind: replace(x, matrix=x.matrix[positions]) for kind, x in self.links.items()},
+        )
+        return replace(narrow.adopt(self), origin=None)
+
+    def adopt(self, other: "Dataset") -> "Dataset":
+        """The users and ratings of `other` on these movies. Ratings of unknown movies drop out."""
+        position = self.movies.find(other.movies.index)
+        known = other.ratings.where(position[other.ratings.movie] >= 0)
+        scale = self.ratings.scale if len(self.ratings) else known.scale
+        ratings = replace(known, movie=position[known.movie], scale=scale)
+        own = {"users": other.users, "user_table": other.user_table, "ratings": ratings}
+        return replace(self, **own, origin=self.trained_on)
+
+    @property
+    def trained_on(self) -> "Dataset":
+        """This data, or the data that adopted these users."""
+        return self.origin or self
+
+    def shared(self, name: str, compute: Callable[[], T]) -> T:
+        """Compute once what several methods need of this data, such as a factorisation."""
+        if name not in self._shared:
+            self._shared[name] = compute()
+        return self._shared[name]
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """The edge weight of each rating: 0 for one that is cut, which still counts as seen."""
+        rating, options = self.ratings.rating, self.options
+        if rating is None or not options.read_ratings:
+            return np.ones(len(self.ratings))
+        kept = ~(rating < (-np.inf if options.min_rating is None else options.min_rating))
+        if not options.weight:
+            return kept.astype(np.float64)
+        if (rating[kept] < 0).any():
+            raise NeorecError("A negative rating cannot weigh an edge. Add --min-rating 0.")
+        return np.where(kept, np.nan_to_num(rating, nan=np.nanmean(rating)), 0.0)
+
+    @cached_property
+    def edges(self) -> sparse.csr_array:
+        """The users x movies block of the adjacency matrix."""
+        return self.ratings.matrix(self.weights, len(self.movies))
+
+    @cached_property
+    def popularity(self) -> np.ndarray:
+        """How many users have an edge to each movie."""
+        return np.bincount(self.edges.indices, minlength=len(self.movies))
+
+    @property
+    def walk_links(self) -> dict[str, Links]:
+        """The links that a walk may follow, by kind. Tags describe a movie but are no road."""
+        closed = {"tag"} if self.options.genres else {"tag", "genre"}
+        return {kind: self.links[kind] for kind in sorted(self.links.keys() - closed)}
+
+    @property
+    def biadjacency(self) -> sparse.csr_array:
+        """All edges of the graph, as (users, then each of `walk_links`) x movies."""
+        blocks = [links.matrix.T.tocsr() for links in self.walk_links.values()]
+        return sparse.vstack([self.edges, *blocks], format="csr") if blocks else self.edges
+
+    @cached_property
+    def titles(self) -> np.ndarray:
+        """Each movie's title, or its id where it has none."""
+        ids = self.movies.index.to_series()
+        return self.movie_table.get("title", ids).fillna(ids).to_numpy(object)
+
+    @cached_property
+    def years(self) -> np.ndarray:
+        """Each movie's year, or NaN."""
+        years = self.movie_table.reindex(columns=["year"])["year"]
+        return pd.to_numeric(years, errors="coerce").to_numpy(np.float64, na_value=np.nan)
+
+    def movies_matching(
+        self,
+        genre: str | Iterable[str] = (),
+        year: int | tuple[int | None, int | None] | None = None,
+        exclude: Iterable[str] = (),
+    ) -> np.ndarray:
+        """A mask of the movies in any given genre, of a year or range, and not excluded by id."""
+        allowed = np.ones(len(self.movies), bool)
+        if genres := listed(genre):
+            allowed &= self._in_genres(genres)
+        if year is not None:
+            if np.isnan(years := self.years).all():
+                raise NeorecError("These movies have no years to filter by.")
+            first, last = year if isinstance(year, tuple) else (year, year)
+            allowed &= (years >= (first or -np.inf)) & (years <= (last or np.inf))
+        allowed[self.movies.positions(listed(exclude))] = False
+        return allowed
+
+    def _in_genres(self, genres: list[str]) -> np.ndarray:
+        if "genre" not in self.links:
+            raise NeorecError("These movies have no genres to filter by.")
+        links = self.links["genre"]
+        known = links.names.index.str.casefold()
+        for genre in genres:
+            if genre.casefold() not in known:
+                choices = ", ".join(links.names.index)
+                raise NeorecError(f"There is no genre {genre!r}. Choose from: {choices}.")
+        return links.matrix @ known.isin([genre.casefold() for genre in genres]) > 0
+
+
+def _aligned(table: pd.DataFrame, ids: Ids) -> pd.DataFrame:
+    """The attributes in `table`, a row per id, missing where the table lacks the id."""
+    attributes = table.drop(columns=ids.kind).set_axis(ids.find(table[ids.kind]))
+    return attributes.reindex(range(len(ids))).set_axis(ids.index)

@@ -1,1 +1,0 @@
-"""The numerical core: data sets, Laplacian algebra and ranking. It knows nothing of Neo4j."""

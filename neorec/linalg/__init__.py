@@ -1,0 +1,1 @@
+"""The Laplacian, its solvers, and fast products of sparse and dense matrices."""

@@ -1,0 +1,70 @@
+"""The machine's Java, and the command that runs one of Neo4j's programs on it."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from neorec.errors import NeorecError
+from neorec.localdb.release import Release, since
+
+FLAGS = [
+    "-XX:+UseParallelGC",  # Bulk writes want throughput more than short pauses.
+    "-XX:+ExitOnOutOfMemoryError",  # The next command restarts a dead server, not a stuck one.
+    "-Djava.awt.headless=true",
+    "-Dfile.encoding=UTF-8",
+    "--add-opens=java.base/java.nio=ALL-UNNAMED",
+    "--add-opens=java.base/java.io=ALL-UNNAMED",
+    "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
+]
+
+
+def command(release: Release, heap: int) -> list[str]:
+    """Everything that comes before the main class. Java is checked before anything is fetched."""
+    java = find(supported(release.version))
+    return [java, f"-Xmx{heap >> 20}m", *FLAGS, "-cp", str(release.install() / "*")]
+
+
+def environment(folder: Path) -> dict[str, str]:
+    """This process's environment, less whatever it says about some other Neo4j."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith("NEO4J_")}
+    return kept | {"NEO4J_HOME": str(folder), "NEO4J_CONF": str(folder / "conf")}
+
+
+def supported(version: str) -> tuple[int, ...]:
+    if since(version, 2025, 10):
+        return (21, 25)
+    return (21,) if since(version, 2025, 1) else (17, 21)
+
+
+def find(versions: tuple[int, ...]) -> str:
+    """The `java` of JAVA_HOME, or else of PATH, if it is one of `versions`."""
+    home = os.environ.get("JAVA_HOME")
+    places = [str(Path(home, "bin")), None] if home else [None]
+    problem = "none was found"
+    for java in filter(None, (shutil.which("java", path=place) for place in places)):
+        version = _version(java)
+        if version in versions:
+            return java
+        problem = f"{java} is Java {version}" if version else f"{java} does not run"
+    raise NeorecError(
+        f"Neo4j needs Java {' or '.join(map(str, versions))}, and {problem}. Install it with "
+        f"`{_install_command()}` and point JAVA_HOME at it, or set NEO4J_URI to use a server "
+        "of your own."
+    )
+
+
+def _version(java: str) -> int | None:
+    banner = subprocess.run([java, "-version"], capture_output=True, text=True).stderr
+    found = re.search(r'version "(?:1\.)?(\d+)', banner)
+    return int(found[1]) if found else None
+
+
+def _install_command() -> str:
+    if sys.platform == "darwin":
+        return "brew install --cask temurin@21"
+    if shutil.which("dnf"):
+        return "sudo dnf install java-21-openjdk-headless"
+    return "sudo apt install openjdk-21-jre-headless` (on Debian 12, `openjdk-17-jre-headless"

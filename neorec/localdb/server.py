@@ -1,0 +1,204 @@
+"""Start, find, stop, back up and restore the managed server of one home."""
+
+import json
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import quote, urlencode
+
+from neorec import machine, progress
+from neorec.errors import NeorecError
+from neorec.localdb import archive, java, process, settings
+from neorec.localdb.release import Release
+from neorec.localdb.settings import DATABASE, HOST, USERNAME, Ports
+
+
+@dataclass(frozen=True)
+class Address:
+    """How to reach a Neo4j database. `browser` is where Neo4j Browser is served, if it is."""
+
+    uri: str
+    username: str
+    password: str = field(repr=False)
+    database: str
+    browser: str | None = None
+
+    def link(self, cypher: str) -> str:
+        """The page of Neo4j Browser with the login filled in, bar the password, and `cypher`."""
+        login = self.uri.replace("://", f"://{self.username}@")
+        # Browser cuts the text at these two, however encoded. Cypher reads the escapes anywhere.
+        cypher = cypher.replace("&", r"\u0026").replace("#", r"\u0023")
+        query = urlencode({"dbms": login, "cmd": "edit", "arg": cypher}, quote_via=quote)
+        return f"{self.browser}?{query}"
+
+
+class Server:
+    """The Neo4j whose data is in `home`. `heap` is in bytes; by default it suits the machine.
+
+    Any number of processes may hold one: whatever changes the server takes the home's lock.
+    """
+
+    def __init__(
+        self, home: Path | None = None, heap: int | None = None, release: Release | None = None
+    ) -> None:
+        self.folder = (home or machine.home()).resolve() / "neo4j"
+        self.release = release or Release.pinned()
+        self.password_file = self.folder / "password"
+        self._heap = heap
+        self._data = self.folder / "data"
+        self._state_file = self.folder / "state.json"
+
+    @property
+    def heap(self) -> int:
+        return self._heap or settings.default_heap()
+
+    @property
+    def has_data(self) -> bool:
+        """Whether this home has a database yet."""
+        return (self._data / "databases" / DATABASE).exists()
+
+    @property
+    def pid(self) -> int | None:
+        """The server's process, or None unless it is up and takes queries."""
+        pid, _ = self._state()
+        return pid if pid and process.is_ours(pid, self.folder) else None
+
+    def address(self) -> Address | None:
+        """Where the server is, or None when it is not running."""
+        return self._address() if self.pid else None
+
+    def start(self) -> Address:
+        """Start the server unless it is running. It outlives this process."""
+        if not self.pid:
+            with self._locked():
+                if not self.pid:
+                    self._start()
+        return self._address()
+
+    def stop(self) -> None:
+        """Stop the server cleanly, if it is running."""
+        if self.folder.exists():
+            with self._locked():
+                self._stop()
+
+    def backup(self, file: Path) -> None:
+        """Write the database to `file`, a Neo4j dump. A running server pauses meanwhile."""
+        if not self.has_data:
+            raise NeorecError("There is no managed database to back up. `neorec load` makes one.")
+        if file.is_dir():
+            raise NeorecError(f"{file} is a folder. Name a file, such as {file / 'neo4j.dump'}.")
+        with self._locked(), _replacing(file) as partial, self._paused(recover=True):
+            archive.dump(self.folder, self.release, self.heap, partial)
+
+    def restore(self, file: Path) -> None:
+        """Replace the database by the dump in `file`, once that is unpacked and found sound."""
+        if not file.is_file():
+            raise NeorecError(f"There is no file {file}. Give one made by `neorec db backup`.")
+        staging = self.folder / "restoring"
+        with self._locked():
+            shutil.rmtree(staging, ignore_errors=True)
+            try:
+                archive.unpack(file, staging, self.release, self.heap)
+                with self._paused():
+                    _swap_in(staging / "data", self._data)
+            finally:
+                shutil.rmtree(staging, ignore_errors=True)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        from filelock import FileLock  # Slow to import, and a running server needs no lock.
+
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(self.folder / "lock"):
+            yield
+
+    @contextmanager
+    def _paused(self, recover: bool = False) -> Iterator[None]:
+        """Keep the server down. With `recover`, mend first what a crash may have left."""
+        was_running = self.pid is not None
+        if recover and not was_running:
+            self._start()
+        self._stop()
+        try:
+            yield
+        finally:
+            if was_running:
+                self._start()
+
+    def _start(self) -> None:
+        self._stop()  # Whatever an interrupted start or stop has left.
+        command = java.command(self.release, self.heap)
+        settings.set_initial_password(self._data, self._password())
+        with progress.task("Starting Neo4j"):
+            for _ in range(2):
+                with suppress(process.PortTaken):
+                    return self._launch(command)
+            return self._launch(command)
+
+    def _launch(self, command: list[str]) -> None:
+        ports = settings.free_ports(self._state()[1])
+        settings.configure(self.folder, self.release.version, ports)
+        self._record(process.launch(command, self.release.main_class(), self.folder), ports)
+
+    def _stop(self) -> None:
+        self._record(None, self._state()[1])
+        process.terminate(self.folder)
+
+    def _state(self) -> tuple[int | None, Ports]:
+        """The pid and ports of the last start. Unreadable, they are simply forgotten."""
+        try:
+            state = json.loads(self._state_file.read_text())
+        except (FileNotFoundError, ValueError):
+            return None, Ports()
+        return state.pop("pid"), Ports(**state)
+
+    def _record(self, pid: int | None, ports: Ports) -> None:
+        with _replacing(self._state_file) as partial:
+            partial.write_text(json.dumps({"pid": pid, **ports._asdict()}))
+
+    def _password(self) -> str:
+        if not self.password_file.exists():
+            # Logins live in the system database, which the server makes anew when it is missing.
+            for kind in ("databases", "transactions"):
+                shutil.rmtree(self._data / kind / "system", ignore_errors=True)
+            with _replacing(self.password_file) as partial:
+                partial.write_text(secrets.token_hex(16))
+        return self.password_file.read_text().strip()
+
+    def _address(self) -> Address:
+        if not self.password_file.exists():
+            raise NeorecError(
+                f"{self.password_file} is gone. Run `neorec db stop`: the next start makes a "
+                "new password and keeps the graph."
+            )
+        _, ports = self._state()
+        browser = f"http://{HOST}:{ports.http}/browser/"
+        return Address(f"bolt://{HOST}:{ports.bolt}", USERNAME, self._password(), DATABASE, browser)
+
+
+def _swap_in(new: Path, folder: Path) -> None:
+    """Put `new` in the place of `folder`, whose contents go only once that has happened."""
+    replaced = folder.with_name(f"{folder.name}.replaced")
+    if folder.exists():
+        shutil.rmtree(replaced, ignore_errors=True)
+        folder.rename(replaced)
+    new.rename(folder)
+    shutil.rmtree(replaced, ignore_errors=True)
+
+
+@contextmanager
+def _replacing(file: Path) -> Iterator[Path]:
+    """A file that only its owner can read, and that takes the place of `file` once it is whole."""
+    partial = file.with_name(f"{file.name}.partial")
+    try:
+        partial.touch(mode=0o600)
+    except OSError as error:
+        raise NeorecError(f"Cannot write {file}: {error.strerror}. Choose another place.") from None
+    try:
+        yield partial
+        partial.replace(file)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,90 @@
+"""What each rating says about what its user will want next."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from neorec.data.dataset import Dataset
+from neorec.data.ratings import Ratings
+
+WITHOUT_STARS = 0.8  # a rating with no stars counts as four of five
+WITHOUT_GENRES = -0.3  # the mood behind a dislike that no genre can put in context
+WATCHED = 0.3  # the part of a favourable weight that comes from watching at all
+HALF_LIFE = 8  # ratings
+BENEFIT_OF_DOUBT = 2  # neutral ratings added to a user's record in each genre
+
+
+def taste(data: Dataset) -> np.ndarray:
+    """A weight per rating: up to 1, rising with its stars, unless it is a dislike.
+
+    A dislike still shows interest if the user's stars are mostly good in each of the movie's
+    genres. Otherwise it counts against movies like it.
+    """
+    return data.shared("taste", lambda: _taste(data))
+
+
+def _taste(data: Dataset) -> np.ndarray:
+    ratings = data.ratings
+    weight = np.nan_to_num(ratings.stars, nan=WITHOUT_STARS)
+    if (disliked := ratings.disliked).any():
+        stars = weight[disliked]
+        leniency = np.interp(stars, [0.2, 0.4], [0, 0.3])  # none for one star, most for two
+        weight[disliked] = np.minimum(np.maximum(stars, 0), _mood(data, disliked) + leniency)
+    weight = np.where(weight > 0, WATCHED + (1 - WATCHED) * weight, weight)
+    return weight * (data.weights > 0) if ratings.scale else data.weights * WITHOUT_STARS
+
+
+def freshness(ratings: Ratings) -> np.ndarray:
+    """1 for a user's latest rating, halving every `HALF_LIFE` ratings back; 0 with no time."""
+    if ratings.timestamp is None:
+        return np.zeros(len(ratings))
+    age = _ages(ratings.offsets, np.nan_to_num(ratings.timestamp, nan=-np.inf))
+    return np.where(np.isnan(ratings.timestamp), 0, 0.5 ** (age / HALF_LIFE))
+
+
+def history(data: Dataset, recency: float) -> np.ndarray:
+    """Taste, with `recency` times the recent part of it added once more."""
+    lasting = _unit_length(data.ratings, taste(data))
+    return lasting + recency * recent_history(data) if recency else lasting
+
+
+def recent_history(data: Dataset) -> np.ndarray:
+    """Taste, faded by age."""
+    return data.shared(
+        "recent history", lambda: _unit_length(data.ratings, taste(data) * freshness(data.ratings))
+    )
+
+
+def _unit_length(ratings: Ratings, weight: np.ndarray) -> np.ndarray:
+    """Scale each user's weights to length 1, so that long and short histories score alike."""
+    user = ratings.user
+    length = np.sqrt(np.bincount(user, weight**2, len(ratings.counts)))
+    return weight / np.maximum(length, WITHOUT_STARS / 2)[user]
+
+
+def _mood(data: Dataset, disliked: np.ndarray) -> np.ndarray:
+    """For each dislike, from -1 to 1, how the user feels about its least liked genre."""
+    ratings, mood = data.ratings, np.full(disliked.sum(), WITHOUT_GENRES)
+    if "genre" not in data.links:
+        return mood
+    genres, size = data.links["genre"].matrix, len(data.movies)
+    stars = np.nan_to_num(ratings.stars, nan=WITHOUT_STARS)
+    net = ratings.matrix(np.interp(stars, [0.2, 1], [-1, 1]), size) @ genres
+    count = ratings.matrix(np.ones(len(ratings)), size) @ genres
+    count.data = 1 / (count.data + BENEFIT_OF_DOUBT)
+    own = genres[ratings.movie[disliked]]
+    if own.nnz:
+        user = np.repeat(ratings.user[disliked], np.diff(own.indptr))
+        liking, has_genre = net.multiply(count).tocsr()[user, own.indices], np.diff(own.indptr) > 0
+        mood[has_genre] = np.minimum.reduceat(liking, own.indptr[:-1][has_genre])
+    return mood
+
+
+def _ages(offsets: np.ndarray, time: np.ndarray) -> np.ndarray:
+    """How many of the user's ratings are later. Those of one moment share the middle place."""
+    age = np.empty(len(time))
+    for start, stop in pairwise(offsets.tolist()):
+        own = -time[start:stop]
+        ordered = np.sort(own)
+        age[start:stop] = ordered.searchsorted(own) + ordered.searchsorted(own, "right") - 1
+    return age / 2

@@ -1,0 +1,1 @@
+"""Bayesian personalised ranking, plain and content-aware, with their compiled kernels."""

@@ -1,0 +1,1 @@
+"""Methods that measure the distance from a user to a movie in the graph."""

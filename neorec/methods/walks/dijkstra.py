@@ -1,0 +1,62 @@
+"""Shortest paths, the first deck's weakest baseline: nearly every movie is three steps away."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from neorec.linalg import products
+from neorec.data.dataset import Dataset
+from neorec.linalg.laplacian import Laplacian
+from neorec.errors import TooLarge
+from neorec.methods.method import Method
+from neorec.methods.model import Model
+
+MOST_WEIGHTED = 10**11  # each user is then a search of its own, over all edges
+
+
+@dataclass(frozen=True)
+class Dijkstra(Method):
+    """Minus the length of the shortest path, where an edge is as long as 1 / its weight."""
+
+    name = "dijkstra"
+
+    def require_room(self, data: Dataset) -> None:
+        if data.options.weight and len(data.users) * data.edges.nnz > MOST_WEIGHTED:
+            raise TooLarge(
+                f"With --weight, {self.name} is limited to {MOST_WEIGHTED:,} users x ratings. "
+                "Leave out --weight."
+            )
+
+    def fit(self, data: Dataset) -> "DijkstraModel":
+        return DijkstraModel(self, data)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DijkstraModel(Model):
+    def scores(self, users: np.ndarray) -> np.ndarray:
+        movies = len(self.data.movies)
+        if self.data.options.weight:
+            return -csgraph.dijkstra(self._lengths, indices=movies + users)[:, :movies]
+        # With equal lengths, spread from all of the block's users at once, two steps at a time.
+        edges, transpose = self._edges
+        reached = np.ascontiguousarray(edges[users].toarray().T > 0)
+        scores, steps = np.where(reached, -1.0, -np.inf), 1
+        while reached.any():
+            spread = products.times(transpose, products.times(edges, reached.astype(np.float32)))
+            reached, steps = (spread > 0) & np.isinf(scores), steps + 2
+            scores[reached] = -steps
+        return np.ascontiguousarray(scores.T)
+
+    @cached_property
+    def _edges(self) -> tuple[sparse.csr_array, sparse.csr_array]:
+        edges = self.data.biadjacency.astype(np.float32)
+        return edges, edges.T.tocsr()
+
+    @cached_property
+    def _lengths(self) -> sparse.csr_array:
+        lengths = Laplacian.of_dataset(self.data).adjacency.copy()
+        lengths.data = 1 / lengths.data
+        return lengths

@@ -1,0 +1,1 @@
+"""From scores to lists: filters, variety, the cut and the reasons."""

@@ -1,5 +1,0 @@
-"""The managed Neo4j: fetched once, run on the machine's Java, reachable from this machine only."""
-
-from neorec.server.server import Address, Server
-
-__all__ = ["Address", "Server"]
