@@ -12,10 +12,10 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from neorec.data.dataset import Dataset
-from neorec.parallel import threads
 from neorec.errors import NeorecError
 from neorec.methods.method import Method, parameter
 from neorec.methods.model import Model
+from neorec.parallel import threads
 
 Factors = tuple[np.ndarray, np.ndarray]
 

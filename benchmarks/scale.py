@@ -19,8 +19,7 @@ from benchmarks import generated
 from benchmarks.baselines import TOP
 from benchmarks.numerics import lapack_floor
 from benchmarks.race import run_module, scratch_server, timed
-from neorec import machine
-from neorec import parallel
+from neorec import machine, parallel
 from neorec.linalg.pseudoinverse import Pseudoinverse
 from neorec.localdb import Server
 

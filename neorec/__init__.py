@@ -15,12 +15,12 @@ from typing import TYPE_CHECKING, Any
 from neorec.errors import NeorecError as NeorecError
 
 if TYPE_CHECKING:
+    from neorec.artifacts.saving import load_model as load_model
+    from neorec.artifacts.saving import save_model as save_model
     from neorec.data.dataset import Dataset as Dataset
     from neorec.evaluation import evaluate as evaluate
     from neorec.evaluation import tune as tune
     from neorec.methods import fit as fit
-    from neorec.artifacts.saving import load_model as load_model
-    from neorec.artifacts.saving import save_model as save_model
     from neorec.sources import read as read
     from neorec.store import connect as connect
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput
 
 LONGEST = 1_000_000
 
@@ -17,11 +17,11 @@ def listed(values: Any) -> list[Any]:
 def checked_length(k: Any) -> int:
     """How many rows to give."""
     if not (str(k).isdecimal() and 1 <= float(k) <= LONGEST):
-        raise NeorecError(f"k must be a whole number from 1 to {LONGEST:,}, not {k!r}.")
+        raise InvalidInput(f"k must be a whole number from 1 to {LONGEST:,}, not {k!r}.")
     return int(k)
 
 
 def checked_variety(variety: float) -> float:
     if not 0 <= variety <= 1:
-        raise NeorecError(f"Variety must be from 0 to 1, not {variety}.")
+        raise InvalidInput(f"Variety must be from 0 to 1, not {variety}.")
     return variety

@@ -1,39 +1,33 @@
-"""`neorec.toml` in the working folder: the graph's mapping and the methods' parameters."""
+"""`neorec.toml` in the working folder: the mapping, the parameters and the named recommenders."""
 
 import tomllib
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput
 
 FILE = Path("neorec.toml")
-TABLES = ("graph", "methods")
+TABLES = ("graph", "methods", "recommenders")
 
 
-def table(name: str, file: Path = FILE) -> dict[str, Any]:
+def table(name: str) -> dict[str, Any]:
     """One top-level table; empty when the file or the table is missing."""
-    if not file.exists():
+    if not FILE.exists():
         return {}
     try:
-        document = tomllib.loads(file.read_text("utf-8-sig"))
+        document = tomllib.loads(FILE.read_text("utf-8-sig"))
     except ValueError as error:
-        raise NeorecError(f"{file} is not valid TOML: {error}") from None
+        raise InvalidInput(f"{FILE} is not valid TOML: {error}") from None
     for key, value in document.items():
         if key not in TABLES or not isinstance(value, dict):
-            raise NeorecError(
-                f"{file} has an unknown entry {key!r}. It takes [graph] and [methods]."
-            )
+            tables = ", ".join(f"[{name}]" for name in TABLES)
+            raise InvalidInput(f"{FILE} has an unknown entry {key!r}. It takes {tables}.")
     return document.get(name, {})
 
 
-def save_parameters(method: str, parameters: Mapping[str, Any], file: Path = FILE) -> None:
-    """Write `[methods.<method>]`, and keep the rest of the file as it is, comments too."""
-    import tomlkit
-
-    table("methods", file)  # a broken file is refused, not overwritten
-    document = tomlkit.parse(file.read_text("utf-8-sig") if file.exists() else "")
-    document.setdefault("methods", tomlkit.table(is_super_table=True))[method] = dict(parameters)
-    draft = file.with_suffix(".toml.partial")
-    draft.write_text(tomlkit.dumps(document), "utf-8")
-    draft.replace(file)
+def named_tables(name: str) -> dict[str, dict[str, Any]]:
+    """The tables `[name.X]`, by X as it is written."""
+    for key, value in (found := table(name)).items():
+        if not isinstance(value, dict):
+            raise InvalidInput(f"In {FILE}, put the settings of {key} under [{name}.{key}].")
+    return found

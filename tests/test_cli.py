@@ -7,6 +7,7 @@ import pytest
 from neorec import NeorecError, config
 from neorec.cli.common import Format, show
 from neorec.cli.model_options import chosen_methods
+from neorec.recommenders.save_parameters import save_parameters
 
 ROWS = [{"title": "=1+1", "note": "[red]x\x1b[2J", "score": -1.5, "gap": float("nan")}]
 
@@ -31,7 +32,7 @@ def test_text_stays_text_in_every_format(capsys):
 def test_set_overrides_seed_which_overrides_the_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     config.FILE.write_text("# mine\n[methods.bpr]\nfactors = 8\nepochs = 3\nseed = 1\n")
-    config.save_parameters("ease", {"dropout": 0.1})
+    save_parameters("ease", {"dropout": 0.1})
     bpr, ease = chosen_methods(["BPR", "ease"], ["bpr.epochs=5"], seed=2)
     assert (bpr.factors, bpr.epochs, bpr.seed, ease.dropout) == (8, 5, 2, 0.1)
     assert config.FILE.read_text().startswith("# mine")

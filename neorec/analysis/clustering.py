@@ -9,8 +9,8 @@ from neorec import progress
 from neorec.analysis import extra, geometry
 from neorec.analysis.network import MOVIE, POINT, AnyGraph, Network
 from neorec.analysis.proximity import known_distance
-from neorec.linalg.matrices import reciprocal
 from neorec.errors import NeorecError
+from neorec.linalg.matrices import reciprocal
 
 USUAL_CLUSTERS, MOST_CLUSTERS = 12, 100
 EXACT = 2_000  # nodes, up to which plain commute time keeps every axis

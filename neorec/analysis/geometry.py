@@ -10,8 +10,8 @@ from scipy.sparse import linalg
 
 from neorec import progress
 from neorec.analysis.network import AnyGraph, Network
-from neorec.linalg.spectrum import principal_axes
 from neorec.errors import NeorecError
+from neorec.linalg.spectrum import principal_axes
 
 MOST_AXES = 200
 MOST_EMBEDDED = 12_000  # nodes: the whole embedding is a dense n x n eigenproblem

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from neorec.data import titles
 from neorec.arguments import listed
+from neorec.data import titles
 from neorec.data.dataset import Dataset
 from neorec.data.ids import Ids
+from neorec.errors import NeorecError
 from neorec.linalg.laplacian import Laplacian
 from neorec.linalg.pseudoinverse import Pseudoinverse
-from neorec.errors import NeorecError
 
 MOVIE, USER, NODE, POINT = "Movie", "User", "Node", "Point"
 MOST_SOLVED = 30_000

@@ -6,8 +6,8 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 from neorec.analysis.network import POINT, Network, named
-from neorec.parallel import kernel
 from neorec.errors import NeorecError
+from neorec.parallel import kernel
 
 NEIGHBOURS = 3
 MOST_POINTS = 20_000

@@ -14,6 +14,7 @@ from neorec.cli.option_groups import with_group
 from neorec.cli.source_options import Ratings
 from neorec.errors import NeorecError
 from neorec.methods import Method, known_name
+from neorec.recommenders.save_parameters import save_parameters
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -139,7 +140,7 @@ def tune(
             | {"parameters": [f"{name}={value}" for name, value in found.parameters.items()]}
         )
         if save:
-            config.save_parameters(each.name, found.parameters)
+            save_parameters(each.name, found.parameters)
             say(f"Saved [methods.{each.name}] in {config.FILE}.")
     show(rows, experiment.format, "Scores on the validation split")
 

@@ -10,9 +10,10 @@ import pandas as pd
 from scipy import sparse
 
 from neorec.arguments import listed
+from neorec.data.events import GOAL, Events
+from neorec.data.histories import GraphOptions, Histories
 from neorec.data.ids import Ids
-from neorec.data.ratings import Ratings
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput, NeorecError, option
 
 T = TypeVar("T")
 
@@ -37,35 +38,24 @@ class Links:
         return cls(names, matrix)
 
 
-@dataclass(frozen=True)
-class GraphOptions:
-    """How ratings and links become the edges that methods learn from."""
-
-    genres: bool = True
-    weight: bool = False
-    min_rating: float | None = None
-
-    @property
-    def read_ratings(self) -> bool:
-        """Whether the edges depend on the ratings' values."""
-        return self.weight or self.min_rating is not None
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
-    """An immutable graph of users, movies and the movies' links.
+    """An immutable log of events, with what is known of its users and movies.
 
     `user_table` and `movie_table` hold attributes (age, title, year...), a row per id in id order.
-    `links` is keyed by kind: "genre", "tag", or any further relationship.
+    `links` is keyed by kind: "genre", "tag", or any further relationship. With `repeats`, a movie
+    may be offered to a user who has it already.
     """
 
     users: Ids
     movies: Ids
-    ratings: Ratings
+    events: Events
     user_table: pd.DataFrame
     movie_table: pd.DataFrame
     links: Mapping[str, Links]
-    options: GraphOptions = GraphOptions()
+    options: GraphOptions = field(default_factory=GraphOptions)
+    friends: sparse.csr_array | None = None  # users x users, all ones
+    repeats: bool = False
     origin: "Dataset | None" = None  # the data that adopted these users
     _shared: dict[str, Any] = field(default_factory=dict, init=False)
 
@@ -94,18 +84,11 @@ class Dataset:
         return cls(
             user_ids,
             movie_ids,
-            Ratings.of(user, movie, len(user_ids), rating, timestamp),
+            Events.of(user, movie, len(user_ids), rating, timestamp),
             _aligned(users, user_ids),
             _aligned(movies, movie_ids),
             {kind: Links.of(kind, movie_ids, pairs) for kind, pairs in (links or {}).items()},
         )
-
-    @staticmethod
-    def from_frame(ratings: pd.DataFrame, **options: Any) -> "Dataset":
-        """From a user's own DataFrame. Takes the options of `neorec.read`."""
-        import neorec
-
-        return neorec.read(ratings, **options)
 
     def __repr__(self) -> str:
         sizes = len(self.users), len(self.movies), len(self.ratings)
@@ -125,14 +108,21 @@ class Dataset:
         """The same data under other `GraphOptions`."""
         chosen = replace(self.options, **options)
         if chosen.read_ratings and self.ratings.rating is None:
-            raise NeorecError(
-                "This data has no rating values. Leave out --weight and --min-rating."
-            )
+            names = f"{option('weight')} and {option('min_rating')}"
+            raise InvalidInput(f"This data has no rating values. Leave out {names}.")
         return self if chosen == self.options else replace(self, options=chosen)
 
     def where(self, keep: np.ndarray) -> "Dataset":
-        """The same users and movies with only the ratings that a mask keeps."""
-        return replace(self, ratings=self.ratings.where(keep))
+        """The same users and movies with only the `ratings` that a mask keeps.
+
+        A rating goes with all its repeats. Events of other kinds stay.
+        """
+        events = self.events
+        if events is self.ratings:
+            return replace(self, events=events.where(keep))
+        is_goal = events.kind is None or events.kind == GOAL
+        dropped = events.paired_in(self.ratings.where(~keep)) & is_goal
+        return replace(self, events=events.where(~dropped))
 
     def only_movies(self, positions: np.ndarray) -> "Dataset":
         """The same users with only these movies, given in ascending order."""
@@ -145,13 +135,13 @@ class Dataset:
         return replace(narrow.adopt(self), origin=None)
 
     def adopt(self, other: "Dataset") -> "Dataset":
-        """The users and ratings of `other` on these movies. Ratings of unknown movies drop out."""
+        """The users and events of `other` on these movies. Events of unknown movies drop out."""
         position = self.movies.find(other.movies.index)
-        known = other.ratings.where(position[other.ratings.movie] >= 0)
-        scale = self.ratings.scale if len(self.ratings) else known.scale
-        ratings = replace(known, movie=position[known.movie], scale=scale)
-        own = {"users": other.users, "user_table": other.user_table, "ratings": ratings}
-        return replace(self, **own, origin=self.trained_on)
+        known = other.events.where(position[other.events.movie] >= 0)
+        scale = self.events.scale if len(self.events) else known.scale
+        events = replace(known, movie=position[known.movie], scale=scale)
+        own = {"users": other.users, "user_table": other.user_table, "friends": other.friends}
+        return replace(self, events=events, **own, origin=self.trained_on)
 
     @property
     def trained_on(self) -> "Dataset":
@@ -165,22 +155,28 @@ class Dataset:
         return self._shared[name]
 
     @cached_property
-    def weights(self) -> np.ndarray:
-        """The edge weight of each rating: 0 for one that is cut, which still counts as seen."""
-        rating, options = self.ratings.rating, self.options
-        if rating is None or not options.read_ratings:
-            return np.ones(len(self.ratings))
-        kept = ~(rating < (-np.inf if options.min_rating is None else options.min_rating))
-        if not options.weight:
-            return kept.astype(np.float64)
-        if (rating[kept] < 0).any():
-            raise NeorecError("A negative rating cannot weigh an edge. Add --min-rating 0.")
-        return np.where(kept, np.nan_to_num(rating, nan=np.nanmean(rating)), 0.0)
+    def histories(self) -> Histories:
+        """Every user's history, as a model that is fitted on this data is told it."""
+        attributes = None if self.user_table.empty else self.user_table
+        row, n_movies = np.arange(len(self.users)), len(self.movies)
+        return Histories.of(
+            self.events, n_movies, self.options, row, True, attributes, self.friends
+        )
 
     @cached_property
+    def ratings(self) -> Events:
+        """The goal's events, one per user and movie."""
+        return self.events.of_kind(GOAL).latest()
+
+    @property
+    def weights(self) -> np.ndarray:
+        """The edge weight of each of `ratings`."""
+        return self.histories.weights
+
+    @property
     def edges(self) -> sparse.csr_array:
         """The users x movies block of the adjacency matrix."""
-        return self.ratings.matrix(self.weights, len(self.movies))
+        return self.histories.edges
 
     @cached_property
     def popularity(self) -> np.ndarray:
@@ -189,7 +185,7 @@ class Dataset:
 
     @property
     def walk_links(self) -> dict[str, Links]:
-        """The links that a walk may follow, by kind. Tags describe a movie but are no road."""
+        """The links that a walk may follow, by kind. Random walks do not follow tags."""
         closed = {"tag"} if self.options.genres else {"tag", "genre"}
         return {kind: self.links[kind] for kind in sorted(self.links.keys() - closed)}
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from neorec.data.ratings import Ratings
+from neorec.data.events import Events
 
 
 def per_user(
-    ratings: Ratings, count: int | np.ndarray, seed: int, latest: bool = False
+    ratings: Events, count: int | np.ndarray, seed: int, latest: bool = False
 ) -> np.ndarray:
     """A mask of `count` entries per user: random ones, or the latest.
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from neorec.errors import NeorecError
+from neorec.errors import NotFound
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ class Ids:
         wanted = list(ids)
         found = self.find(wanted)
         if (found < 0).any():
-            raise NeorecError(f"There is no {self.kind} {str(wanted[found.argmin()])!r}.")
+            raise NotFound(f"There is no {self.kind} {str(wanted[found.argmin()])!r}.")
         return found
 
 

@@ -9,13 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from neorec import progress
-from neorec import parallel
+from neorec import parallel, progress
 from neorec.data.dataset import Dataset
-from neorec.data.ratings import Ratings
+from neorec.data.events import Events
 from neorec.errors import NeorecError
 from neorec.evaluation import ranks
-from neorec.evaluation.splits import aligned, shared_pairs
+from neorec.evaluation.splits import aligned
 from neorec.methods.model import Model
 
 AT_CUTOFF = ("ndcg", "recall", "precision")
@@ -49,7 +48,7 @@ def measure(
     data, cutoffs = model.data, checked_cutoffs(cutoffs)
     among = np.ones(len(data.movies), bool) if among is None else among
     wanted = relevant_ratings(aligned(held_out, data), relevant, among)
-    if shared_pairs(data.ratings, wanted).any():
+    if wanted.paired_in(data.ratings).any():
         raise NeorecError("The model was fitted on some of the held-out ratings. Take them out.")
     users = np.flatnonzero(wanted.counts)
     standings, unlisted, popularity = _rank(model, users, wanted, among, cutoffs[0])
@@ -67,7 +66,7 @@ def checked_cutoffs(cutoffs: Iterable[int]) -> list[int]:
     return distinct
 
 
-def relevant_ratings(held_out: Ratings, relevant: str, among: np.ndarray | None) -> Ratings:
+def relevant_ratings(held_out: Events, relevant: str, among: np.ndarray | None) -> Events:
     """The held-out ratings that a good list should hold."""
     if relevant not in ("watched", "liked"):
         raise NeorecError(f"A relevant movie is 'watched' or 'liked', not {relevant!r}.")
@@ -82,7 +81,7 @@ def relevant_ratings(held_out: Ratings, relevant: str, among: np.ndarray | None)
 
 
 def _rank(
-    model: Model, users: np.ndarray, wanted: Ratings, among: np.ndarray, k: int
+    model: Model, users: np.ndarray, wanted: Events, among: np.ndarray, k: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """`ranks.standings` and `ranks.exposure` for all users, a block at a time."""
     data, barred = model.data, np.flatnonzero(~among)

@@ -7,7 +7,7 @@ import numpy as np
 
 from neorec.data import holdout
 from neorec.data.dataset import Dataset
-from neorec.data.ratings import Ratings, pairs
+from neorec.data.events import Events
 from neorec.errors import NeorecError
 from neorec.progress import log
 
@@ -55,7 +55,7 @@ def describe(split: str) -> str:
     return SPLITS[name].description.format(size)
 
 
-def aligned(other: Dataset, data: Dataset) -> Ratings:
+def aligned(other: Dataset, data: Dataset) -> Events:
     """The ratings of `other` at the positions of `data`, less those of ids that it lacks."""
     ratings = other.ratings
     if other.users is data.users and other.movies is data.movies:
@@ -69,23 +69,13 @@ def aligned(other: Dataset, data: Dataset) -> Ratings:
         if unknown := (position < 0).sum():
             log.warning(f"Test ratings left out because the {kind} is unknown: {unknown:,}.")
     rating = None if ratings.rating is None else ratings.rating[known]
-    found = Ratings.of(user[known], movie[known], len(data.users), rating)
+    found = Events.of(user[known], movie[known], len(data.users), rating)
     return replace(found, scale=data.ratings.scale or ratings.scale)
 
 
-def shared_pairs(ratings: Ratings, others: Ratings) -> np.ndarray:
-    """A mask of the `ratings` whose user and movie are paired in `others` too."""
-    own, wanted = (pairs(x.user, x.movie) for x in (ratings, others))
-    place = np.searchsorted(own, wanted)
-    inside = place < len(own)
-    shared = np.zeros(len(own), bool)
-    shared[place[inside][own[place[inside]] == wanted[inside]]] = True
-    return shared
-
-
 def _given(data: Dataset, test: Dataset) -> Fold:
-    held_out = replace(data, ratings=aligned(test, data))
-    overlap = shared_pairs(data.ratings, held_out.ratings)
+    held_out = replace(data, events=aligned(test, data))
+    overlap = data.ratings.paired_in(held_out.ratings)
     if overlap.any():
         log.info(f"Test ratings taken out of training: {overlap.sum():,}.")
     return _fold(data.where(~overlap), held_out)

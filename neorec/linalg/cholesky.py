@@ -6,8 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from neorec import progress
-from neorec.linalg import dense
-from neorec.linalg import products
+from neorec.linalg import dense, products
 from neorec.linalg.laplacian import Laplacian
 from neorec.linalg.matrices import reciprocal
 

@@ -12,12 +12,12 @@ import numpy as np
 from scipy import sparse
 
 from neorec import parallel
+from neorec.errors import NeorecError
 from neorec.linalg.laplacian import Laplacian
 from neorec.linalg.matrices import reciprocal, scaled_columns, scaled_rows
 from neorec.linalg.panels import PANEL_BYTES, new_panel
-from neorec.parallel import kernel
 from neorec.linalg.products import Rows, rows_of, times_panel
-from neorec.errors import NeorecError
+from neorec.parallel import kernel
 
 TOLERANCE = 1e-5  # of the relative residual, for the many solves behind scores, in float32
 FINE_TOLERANCE = 1e-10  # for the few solves that every score depends on, in float64

@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 from scipy import linalg, sparse
 
-from neorec import machine, progress
-from neorec import parallel
-from neorec.parallel import kernel
-from neorec.linalg.products import Rows, rows_of
+from neorec import machine, parallel, progress
 from neorec.errors import NeorecError, TooLarge
+from neorec.linalg.products import Rows, rows_of
+from neorec.parallel import kernel
 
 TILE = 64
 # OpenBLAS's threaded Cholesky crashes on a matrix of 27,000 rows, and ignores Ctrl-C long before.

@@ -16,11 +16,10 @@ import numpy as np
 from scipy import sparse
 
 from neorec import machine, progress
-from neorec.linalg import dense
-from neorec.linalg import products
+from neorec.data.dataset import Dataset
+from neorec.linalg import dense, products
 from neorec.linalg.cholesky import Cholesky
 from neorec.linalg.conjugate_gradients import FINE_TOLERANCE, TOLERANCE, ConjugateGradients
-from neorec.data.dataset import Dataset
 from neorec.linalg.laplacian import Laplacian
 from neorec.linalg.matrices import reciprocal, selection
 from neorec.parallel import kernel

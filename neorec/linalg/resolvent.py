@@ -12,8 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from neorec import progress
-from neorec.linalg import dense
-from neorec.linalg import products
+from neorec.linalg import dense, products
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,8 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from neorec.linalg.matrices import reciprocal, scaled_rows
-from neorec.parallel import kernel
 from neorec.linalg.products import Rows, rows_of
+from neorec.parallel import kernel
 
 
 def unit_columns(matrix: sparse.csr_array) -> tuple[sparse.csr_array, sparse.csr_array]:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from neorec.linalg.pseudoinverse import Pseudoinverse
 from neorec.errors import NeorecError
+from neorec.linalg.pseudoinverse import Pseudoinverse
 
 TOLERANCE = 1e-9
 BLOCKS = 4  # in the basis before a restart

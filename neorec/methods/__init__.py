@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from neorec.arguments import listed
-from neorec.errors import NeorecError
+from neorec.errors import NeorecError, NotFound
 from neorec.methods.method import Method
 
 if TYPE_CHECKING:
@@ -33,12 +33,16 @@ METHODS = {
 DEFAULT_METHODS = ("blend", "lplus", "commute", "bpr")
 
 
+def spelled(name: str) -> str:
+    """A name as neorec writes it: `CA_BPR` is `ca-bpr`."""
+    return name.strip().lower().replace("_", "-")
+
+
 def known_name(name: str) -> str:
     """The registry's spelling of a method's name."""
-    spelled = name.strip().lower().replace("_", "-")
-    if spelled not in METHODS:
-        raise NeorecError(f"There is no method {name!r}. Choose from: {', '.join(METHODS)}.")
-    return spelled
+    if spelled(name) not in METHODS:
+        raise NotFound(f"There is no method {name!r}. Choose from: {', '.join(METHODS)}.")
+    return spelled(name)
 
 
 def known_names(names: str | Iterable[str] | None) -> list[str] | None:

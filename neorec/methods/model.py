@@ -10,15 +10,13 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from neorec import machine
-from neorec import parallel
-from neorec.ranking import top_k
-from neorec.ranking import reasons
+from neorec import machine, parallel
 from neorec.data.dataset import Dataset
-from neorec.ranking.top_k import Lists
-from neorec.linalg.similarity import sparse_times, unit_columns
 from neorec.errors import NeorecError
+from neorec.linalg.similarity import sparse_times, unit_columns
 from neorec.methods.method import Method
+from neorec.ranking import reasons, top_k
+from neorec.ranking.top_k import Lists
 
 REASONS = 3
 FEWEST_CELLS, MOST_CELLS = 1 << 20, 1 << 25  # in a block of scores

@@ -10,13 +10,13 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from neorec.ranking import top_k
 from neorec.data.dataset import Dataset
 from neorec.linalg.matrices import reciprocal, scaled_rows
 from neorec.linalg.similarity import sparse_times
 from neorec.methods.linear.models import unreachable_at_zero
 from neorec.methods.method import Method, parameter
 from neorec.methods.model import Model
+from neorec.ranking import top_k
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from collections.abc import Callable
 import numpy as np
 
 from neorec import parallel
+from neorec.data.events import Events, offsets_of
 from neorec.parallel import kernel
 from neorec.ranking.top_k import Lists, select
-from neorec.data.ratings import Ratings, offsets_of
 
 MOVIES_PER_CHUNK = 64
 AMOUNTS_PER_CHUNK = 1 << 22
@@ -19,7 +19,7 @@ Amounts = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 def gather(
-    ratings: Ratings,
+    ratings: Events,
     history: np.ndarray,
     affinity: Callable[[np.ndarray], np.ndarray],
     users: np.ndarray,
@@ -34,7 +34,7 @@ def gather(
 
 
 def strongest(
-    ratings: Ratings,
+    ratings: Events,
     citable: np.ndarray,
     amounts: Amounts,
     users: np.ndarray,
@@ -56,7 +56,7 @@ def strongest(
     return Lists.from_rows(found, because, value)
 
 
-def totals(ratings: Ratings, amounts: Amounts, users: np.ndarray, movies: np.ndarray) -> np.ndarray:
+def totals(ratings: Events, amounts: Amounts, users: np.ndarray, movies: np.ndarray) -> np.ndarray:
     """The sum of each pair's amounts."""
     total = np.zeros(len(users))
 
@@ -69,7 +69,7 @@ def totals(ratings: Ratings, amounts: Amounts, users: np.ndarray, movies: np.nda
     return total
 
 
-def _by_movie(ratings: Ratings, users: np.ndarray, movies: np.ndarray) -> list[np.ndarray]:
+def _by_movie(ratings: Events, users: np.ndarray, movies: np.ndarray) -> list[np.ndarray]:
     """The pairs in chunks of few movies, because a movie's affinities are the costly part."""
     if not len(users):
         return []

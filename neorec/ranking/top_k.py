@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
+from neorec.data.events import Events, offsets_of
 from neorec.parallel import kernel
-from neorec.data.ratings import Ratings, offsets_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ class Lists:
         return [flat[start:stop] for start, stop in pairwise(offsets)]
 
 
-def without_seen(scores: np.ndarray, users: np.ndarray, ratings: Ratings) -> np.ndarray:
+def without_seen(scores: np.ndarray, users: np.ndarray, ratings: Events) -> np.ndarray:
     """Set each user's rated movies to minus infinity, which no list takes. In place."""
     _hide(scores, users.astype(np.int64), ratings.offsets, ratings.movie)
     return scores

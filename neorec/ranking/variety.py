@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from neorec.arguments import checked_variety
-from neorec.ranking import top_k
 from neorec.data.dataset import Dataset
 from neorec.methods.model import Entry, Model
+from neorec.ranking import top_k
 
 DEPTH = 200
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from neorec import progress
 from neorec.data.dataset import Dataset
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput, NeorecError
 from neorec.sources import demo, files, grouplens, layouts
 from neorec.sources.columns import Choices
 from neorec.sources.reading import Reader, Reading
@@ -18,7 +18,7 @@ Source: TypeAlias = str | Path | pd.DataFrame
 # A folder's tags.csv, say, may be a list of tags that names no movie.
 OPTIONAL = ("genres", "links", "tags")
 
-__all__ = ["Reading", "inspect", "read", "read_test"]
+__all__ = ["Reading", "as_dataset", "inspect", "read", "read_test"]
 
 
 def read(source: Source, **options: Any) -> Dataset:
@@ -96,3 +96,13 @@ def _located(source: str) -> Path:
         return grouplens.fetch(source.lower())
     names = ", ".join(["demo", *grouplens.RELEASES])
     raise NeorecError(f"There is no file or folder {source!r}. Give a path, or one of: {names}.")
+
+
+def as_dataset(data: Dataset | pd.DataFrame) -> Dataset:
+    """A `Dataset` as it is, or a DataFrame of ratings as `read` understands it."""
+    if not isinstance(data, Dataset | pd.DataFrame):
+        raise InvalidInput(
+            f"Pass a Dataset or a DataFrame, not a {type(data).__name__}. `neorec.read` makes a "
+            "Dataset from a file."
+        )
+    return data if isinstance(data, Dataset) else read(data)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from neorec.data import titles
 from neorec.data.dataset import Dataset
-from neorec.data.ratings import DISLIKED
+from neorec.data.events import DISLIKED
 from neorec.errors import NeorecError
 from neorec.progress import log
 from neorec.sources import attributes, columns, files, values
@@ -94,7 +94,7 @@ def _one_user(movies: Iterable[str], shares: np.ndarray, data: Dataset) -> Datas
     if frame.empty:
         raise NeorecError("There is no liked movie to go by. Name at least one.")
     you = data.adopt(Dataset.from_tables(frame))
-    return replace(you, ratings=replace(you.ratings, scale=scale))
+    return replace(you, events=replace(you.events, scale=scale))
 
 
 def _name(row: pd.Series) -> str:

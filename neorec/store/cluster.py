@@ -16,8 +16,8 @@ import numpy as np
 
 from neorec import machine, progress
 from neorec.errors import NeorecError
-from neorec.methods.model import Model
 from neorec.localdb import Address
+from neorec.methods.model import Model
 from neorec.store import lists
 from neorec.store.mapping import Mapping
 from neorec.store.session import Session

@@ -7,7 +7,7 @@ most of what the graph says of the ids that they share.
 import numpy as np
 
 from neorec.data import titles
-from neorec.data.ratings import Ratings
+from neorec.data.events import Events
 from neorec.errors import NeorecError
 from neorec.store import rated
 from neorec.store.nodes import Nodes
@@ -18,7 +18,7 @@ CATALOGUE = 100  # movies, of which fewer than one in so many are known
 FEWEST = 10  # contradictions that make a pattern, and not a correction
 
 
-def refuse(session: Session, users: Nodes, movies: Nodes, ratings: Ratings) -> None:
+def refuse(session: Session, users: Nodes, movies: Nodes, ratings: Events) -> None:
     """Raise if these ids mean other users or movies in the graph."""
 
     def evidence(tx: Transaction) -> str | None:
@@ -77,7 +77,7 @@ def _of_catalogues(tx: Transaction, users: Nodes, movies: Nodes) -> str | None:
 
 
 def _of_ratings(
-    tx: Transaction, ratings: Ratings, users: list[Key], movies: list[Key]
+    tx: Transaction, ratings: Events, users: list[Key], movies: list[Key]
 ) -> str | None:
     """Strangers under one id have rated a few of the same movies, by chance, and differently."""
     if ratings.rating is None or not tx.run("graph-size")[0]["ratings"]:

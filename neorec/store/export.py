@@ -16,8 +16,8 @@ import pandas as pd
 from neorec import progress
 from neorec.arguments import listed
 from neorec.data.dataset import NO_GENRE, Dataset, Links
+from neorec.data.events import Events
 from neorec.data.ids import Ids
-from neorec.data.ratings import Ratings
 from neorec.errors import NeorecError
 from neorec.store import kinds, loads
 from neorec.store.batching import batches
@@ -142,7 +142,7 @@ def _movie_table(table: pd.DataFrame, title: str, year: str) -> pd.DataFrame:
     return table.drop(columns=[title, year], errors="ignore").assign(**standard)
 
 
-def _ratings(tx: Transaction, users: Found, movies: Found, stars: bool, times: bool) -> Ratings:
+def _ratings(tx: Transaction, users: Found, movies: Found, stars: bool, times: bool) -> Events:
     parts = []
     histories = tx.stream("export-ratings", users=users.nodes.tolist(), stars=stars, times=times)
     for rows in batches(histories, lambda row: len(row["movies"]), BATCH):
@@ -153,7 +153,7 @@ def _ratings(tx: Transaction, users: Found, movies: Found, stars: bool, times: b
         columns = user.astype(np.int32), movie.astype(np.int32), rating, timestamp
         parts.append([x[movie >= 0] if len(x) else x for x in columns])
     user, movie, rating, timestamp = map(np.concatenate, zip(*parts, strict=True))
-    return Ratings.of(user, movie, len(users.ids), rating, timestamp)
+    return Events.of(user, movie, len(users.ids), rating, timestamp)
 
 
 def _links(tx: Transaction, movies: Found) -> dict[str, Links]:

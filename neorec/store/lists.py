@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from neorec.data.events import offsets_of
 from neorec.data.ids import Ids
-from neorec.parallel import spans
-from neorec.ranking.top_k import Lists
-from neorec.data.ratings import offsets_of
 from neorec.errors import NeorecError
 from neorec.methods.model import Model
+from neorec.parallel import spans
 from neorec.progress import Advance
+from neorec.ranking.top_k import Lists
 from neorec.store import runs
 from neorec.store.failures import Rejected
 from neorec.store.session import Row, Session

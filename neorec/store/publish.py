@@ -9,9 +9,9 @@ from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from neorec import progress
+from neorec.artifacts.saving import Saved, save_model
 from neorec.errors import NeorecError
 from neorec.methods.model import Model
-from neorec.artifacts.saving import Saved, save_model
 from neorec.store import fingerprints, lists, models, runs
 from neorec.store.fingerprints import Fingerprints
 from neorec.store.lists import Block

@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 from neorec import progress
-from neorec.data.ratings import Ratings, offsets_of, pairs
+from neorec.data.events import Events, offsets_of, pairs
 from neorec.store import values
 from neorec.store.session import Key, Session, Transaction
 from neorec.store.tally import Tally
@@ -38,7 +38,7 @@ class Batch:
     timestamp: np.ndarray
 
     @classmethod
-    def of(cls, ratings: Ratings, users: list[Key], movies: list[Key]) -> "Batch":
+    def of(cls, ratings: Events, users: list[Key], movies: list[Key]) -> "Batch":
         keys = np.array(users, object), np.array(movies, object)
         blank = np.broadcast_to(np.nan, len(ratings))
         rating, timestamp = (blank if x is None else x for x in (ratings.rating, ratings.timestamp))
@@ -83,7 +83,7 @@ class Batch:
         return table.drop_duplicates("entry", keep="last")
 
 
-def write(session: Session, ratings: Ratings, users: list[Key], movies: list[Key]) -> Tally:
+def write(session: Session, ratings: Events, users: list[Key], movies: list[Key]) -> Tally:
     """Create the ratings that are missing, and update ours unless the graph's is the later."""
     whole = Batch.of(ratings, users, movies)
     has_rated = pd.Index(users, dtype=object).isin(session.read("load-raters")[0]["keys"])

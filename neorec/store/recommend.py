@@ -81,11 +81,11 @@ def _liked_from(session: Session) -> float:
     """The lowest rating that shows liking, on this graph's scale. Without stars, any does."""
     import numpy as np
 
-    from neorec.data.ratings import LIKED, Ratings
+    from neorec.data.events import LIKED, Events
 
     values = np.array(session.read("serve-some-ratings")[0]["ratings"])
     entries = np.arange(len(values))
-    scale = Ratings.of(entries, entries, len(values), values).scale
+    scale = Events.of(entries, entries, len(values), values).scale
     return LIKED * scale if scale else -np.inf
 
 

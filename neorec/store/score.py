@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from neorec import machine, progress
 from neorec.arguments import checked_variety, listed
-from neorec.data.dataset import Dataset, GraphOptions
+from neorec.data.dataset import Dataset
+from neorec.data.histories import GraphOptions
 from neorec.errors import NeorecError, TooLarge
 from neorec.methods import DEFAULT_METHODS, Method, create, fit
 from neorec.methods.model import Model

@@ -5,10 +5,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from neorec import machine
-from neorec.linalg import cholesky
-from neorec.linalg import dense
-from neorec.linalg import diagonal
-from neorec.linalg import products
+from neorec.linalg import cholesky, dense, diagonal, products
 from neorec.linalg.conjugate_gradients import ConjugateGradients
 from neorec.linalg.laplacian import Laplacian
 from neorec.linalg.pseudoinverse import Pseudoinverse

@@ -7,12 +7,9 @@ import pytest
 from scipy.special import expit
 
 import neorec
-from neorec import Dataset, NeorecError, progress
-from neorec import parallel
-from neorec.methods.bpr import schedule
-from neorec.methods.bpr import sgd
-from neorec.methods.bpr import simd
+from neorec import Dataset, NeorecError, parallel, progress
 from neorec.evaluation import folds_of, measure
+from neorec.methods.bpr import schedule, sgd, simd
 from neorec.sources import read_test
 from tests.datasets import from_pairs, planted_tastes, random_graph
 

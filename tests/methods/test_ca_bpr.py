@@ -7,14 +7,10 @@ from scipy import sparse, stats
 from sklearn.linear_model import Ridge as ReferenceRidge
 
 import neorec
-from neorec import Dataset
-from neorec.methods.bpr import adaptive_sampler
-from neorec.methods.bpr import features
-from neorec import parallel
-from neorec.methods.bpr import sgd
-from neorec.methods.bpr import simd
-from neorec.methods.bpr.adaptive_sampler import AdaptiveSampler, Rankings
+from neorec import Dataset, parallel
 from neorec.evaluation import measure
+from neorec.methods.bpr import adaptive_sampler, features, sgd, simd
+from neorec.methods.bpr.adaptive_sampler import AdaptiveSampler, Rankings
 from neorec.sources import read_test
 from tests.datasets import from_pairs, planted_tastes
 

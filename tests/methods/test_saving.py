@@ -4,8 +4,8 @@ import pytest
 
 import neorec
 from neorec import NeorecError
-from neorec.methods import METHODS
 from neorec.artifacts import saving
+from neorec.methods import METHODS
 from tests.datasets import planted_tastes
 
 # Saved models name classes and fields. To change one of these, raise FORMAT_VERSION and have

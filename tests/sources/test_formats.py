@@ -69,7 +69,7 @@ def test_what_macos_adds_to_a_zip_is_passed_over(tmp_path):
     ids=["plain", "indexed", "objects", "categories"],
 )
 def test_frames(frame):
-    assert rows(neorec.Dataset.from_frame(frame)) == EXPECTED
+    assert rows(neorec.read(frame)) == EXPECTED
 
 
 def test_ids_of_any_type_become_text():

@@ -12,21 +12,20 @@ from typing import Any
 
 import numpy as np
 
-from neorec import methods, progress
-from neorec import parallel
-from neorec.ranking import reasons
-from neorec.methods.blend import taste
+from neorec import methods, parallel, progress
 from neorec.data.dataset import Dataset
 from neorec.errors import TooLarge
+from neorec.methods.blend import taste
 from neorec.methods.blend.parts import Profile, by_taste, products, without_aversions
 from neorec.methods.blend.search import Recipe, learn
-from neorec.methods.bpr.plain import Bpr
 from neorec.methods.bpr.content_aware import CaBpr
-from neorec.methods.linear.ease import Ease
 from neorec.methods.bpr.factor_model import FactorModel
+from neorec.methods.bpr.plain import Bpr
+from neorec.methods.linear.ease import Ease
 from neorec.methods.linear.models import LinearModel
 from neorec.methods.method import Method, parameter
 from neorec.methods.model import Entry, Model, ranked
+from neorec.ranking import reasons
 
 MOST_FOR_CA_BPR = 2_000_000  # ratings; past this its gain is not worth its time
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from neorec.methods.blend import taste
 from neorec.data.dataset import Dataset
+from neorec.methods.blend import taste
 from neorec.methods.bpr.factor_model import FactorModel
 
 AVERSION = -0.15  # BPR would take a rating with less taste than this for a liking

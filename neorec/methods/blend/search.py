@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from neorec.data import holdout
 from neorec import parallel
-from neorec.ranking import top_k
-from neorec.methods.blend import taste
+from neorec.data import holdout
 from neorec.data.dataset import Dataset
+from neorec.methods.blend import taste
 from neorec.methods.blend.parts import Profile, by_taste, products
 from neorec.methods.bpr.plain import Bpr
 from neorec.methods.linear.ease import Ease
 from neorec.methods.linear.models import LinearModel
+from neorec.methods.linear.rp3beta import Rp3Beta
 from neorec.methods.method import Method
 from neorec.methods.model import Model
-from neorec.methods.linear.rp3beta import Rp3Beta
+from neorec.ranking import top_k
 
 HELD_OUT = 10  # ratings per validation user
 USERS = 3000

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from neorec.data.dataset import Dataset
-from neorec.data.ratings import Ratings
+from neorec.data.events import Events
 
 WITHOUT_STARS = 0.8  # a rating with no stars counts as four of five
 WITHOUT_GENRES = -0.3  # the mood behind a dislike that no genre can put in context
@@ -34,7 +34,7 @@ def _taste(data: Dataset) -> np.ndarray:
     return weight * (data.weights > 0) if ratings.scale else data.weights * WITHOUT_STARS
 
 
-def freshness(ratings: Ratings) -> np.ndarray:
+def freshness(ratings: Events) -> np.ndarray:
     """1 for a user's latest rating, halving every `HALF_LIFE` ratings back; 0 with no time."""
     if ratings.timestamp is None:
         return np.zeros(len(ratings))
@@ -55,7 +55,7 @@ def recent_history(data: Dataset) -> np.ndarray:
     )
 
 
-def _unit_length(ratings: Ratings, weight: np.ndarray) -> np.ndarray:
+def _unit_length(ratings: Events, weight: np.ndarray) -> np.ndarray:
     """Scale each user's weights to length 1, so that long and short histories score alike."""
     user = ratings.user
     length = np.sqrt(np.bincount(user, weight**2, len(ratings.counts)))

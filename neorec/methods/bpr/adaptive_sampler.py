@@ -12,9 +12,9 @@ import numpy as np
 from scipy import sparse
 
 from neorec import parallel
-from neorec.parallel import kernel
 from neorec.methods.bpr.sgd import Factors, advanced, below, draws_of, fraction, inlined, margin_of
 from neorec.methods.bpr.simd import WIDTH, load, padded, splat, store
+from neorec.parallel import kernel
 
 RATINGS_PER_PIECE = 16_384
 LEAST_PIECES_PER_BATCH = 8

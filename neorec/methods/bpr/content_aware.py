@@ -12,14 +12,12 @@ import numpy as np
 from scipy import sparse
 
 from neorec import progress
-from neorec.methods.bpr import features
-from neorec.methods.bpr import schedule
-from neorec.methods.bpr import sgd
-from neorec.methods.bpr.adaptive_sampler import AdaptiveSampler, Rankings
 from neorec.data.dataset import Dataset
+from neorec.methods.bpr import features, schedule, sgd
+from neorec.methods.bpr.adaptive_sampler import AdaptiveSampler, Rankings
+from neorec.methods.bpr.factor_model import FactorModel
 from neorec.methods.bpr.features import Ridge, Vocabulary
 from neorec.methods.bpr.plain import Bpr
-from neorec.methods.bpr.factor_model import FactorModel
 from neorec.methods.method import parameter
 
 Sampler = Callable[[sgd.Factors, np.random.Generator], Iterator[np.ndarray]]

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from neorec.methods.bpr import simd
 from neorec.data.dataset import Dataset
+from neorec.methods.bpr import simd
 from neorec.methods.bpr.fold_in import fit_users
 from neorec.methods.bpr.sgd import Factors
 from neorec.methods.model import Model

@@ -4,9 +4,9 @@ import numpy as np
 from scipy import sparse
 
 from neorec import parallel
-from neorec.parallel import kernel
 from neorec.methods.bpr.sgd import Factors, advanced, below, doubt, fraction, margin_of
 from neorec.methods.bpr.simd import WIDTH, load, splat, store
+from neorec.parallel import kernel
 
 # A user's loss is a mean over triples, so a long history takes no more steps than a short one.
 STEPS = 2000

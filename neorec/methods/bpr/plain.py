@@ -8,13 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from neorec import machine, progress
-from neorec import parallel
-from neorec.methods.bpr import schedule
-from neorec.methods.bpr import sgd
-from neorec.methods.bpr import simd
+from neorec import machine, parallel, progress
 from neorec.data.dataset import Dataset
 from neorec.errors import NeorecError
+from neorec.methods.bpr import schedule, sgd, simd
 from neorec.methods.bpr.factor_model import FactorModel
 from neorec.methods.method import Method, parameter
 

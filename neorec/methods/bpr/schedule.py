@@ -15,8 +15,8 @@ import numpy as np
 from scipy import sparse
 
 from neorec import parallel
-from neorec.parallel import kernel
 from neorec.methods.bpr.sgd import advanced, below, draws_of, fraction
+from neorec.parallel import kernel
 
 RATINGS_PER_CELL = 50_000  # enough work to hide the cost of handing it to a thread
 MOST_BLOCKS = 16

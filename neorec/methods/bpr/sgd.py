@@ -6,8 +6,8 @@ import numba
 import numpy as np
 from scipy import sparse
 
-from neorec.parallel import kernel
 from neorec.methods.bpr.simd import WIDTH, load, splat, store, total
+from neorec.parallel import kernel
 
 LANES = 8
 

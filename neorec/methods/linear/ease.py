@@ -11,8 +11,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from neorec.linalg import dense
 from neorec.data.dataset import Dataset
+from neorec.linalg import dense
 from neorec.linalg.matrices import scaled_columns, scaled_rows
 from neorec.linalg.resolvent import Resolvent
 from neorec.methods.linear.models import ResolventModel

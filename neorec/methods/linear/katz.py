@@ -11,8 +11,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import linalg
 
-from neorec.linalg import dense
 from neorec.data.dataset import Dataset
+from neorec.linalg import dense
 from neorec.linalg.resolvent import Resolvent
 from neorec.methods.linear.models import ResolventModel, unreachable_at_zero
 from neorec.methods.method import Method, parameter

@@ -11,12 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from neorec import parallel
-from neorec.ranking import top_k
 from neorec.data.dataset import Dataset
 from neorec.linalg.matrices import reciprocal, scaled_columns, scaled_rows
 from neorec.linalg.similarity import sparse_times
 from neorec.methods.linear.models import SparseModel, unreachable_at_zero
 from neorec.methods.method import Method, parameter
+from neorec.ranking import top_k
 
 
 @dataclass(frozen=True)

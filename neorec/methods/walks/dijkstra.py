@@ -7,10 +7,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from neorec.linalg import products
 from neorec.data.dataset import Dataset
-from neorec.linalg.laplacian import Laplacian
 from neorec.errors import TooLarge
+from neorec.linalg import products
+from neorec.linalg.laplacian import Laplacian
 from neorec.methods.method import Method
 from neorec.methods.model import Model
 

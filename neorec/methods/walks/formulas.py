@@ -20,10 +20,10 @@ from scipy import sparse
 
 from neorec.data.dataset import Dataset
 from neorec.linalg.matrices import reciprocal, selection
-from neorec.parallel import kernel
 from neorec.linalg.pseudoinverse import Pseudoinverse, first_columns
 from neorec.methods.method import Method
 from neorec.methods.model import Model
+from neorec.parallel import kernel
 
 Terms = tuple[Any, Any]  # a factor on L+[u, m], and an amount to add: numbers, or one per node
 

@@ -1,0 +1,164 @@
+"""The log of what users did: who, with which movie, of what kind, with what value, and when."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+LIKED = 0.7  # of the scale: 3.5 stars of 5, 7 of 10
+DISLIKED = 0.5  # below this share of the scale: 2 stars of 5, 4 of 10
+GOAL = 0  # the kind of event that is to be predicted
+
+
+@dataclass(frozen=True, eq=False)
+class Events:
+    """Events in compressed rows, sorted by user, movie, kind, time and value. They may repeat.
+
+    User u owns entries `offsets[u]:offsets[u + 1]`. `rating` (the event's value) and `timestamp`
+    (seconds since 1970) are float64, NaN where one event lacks them and None where all do. `kind`
+    is a position in `kinds`, or None where all events are the goal's. `scale` is the top of the
+    star scale, or None when the values are not stars.
+    """
+
+    offsets: np.ndarray
+    movie: np.ndarray
+    rating: np.ndarray | None
+    timestamp: np.ndarray | None
+    scale: float | None
+    kind: np.ndarray | None = None
+    kinds: tuple[str, ...] = ()  # their names, the goal first; empty for one nameless kind
+
+    @classmethod
+    def of(
+        cls,
+        user: np.ndarray,
+        movie: np.ndarray,
+        n_users: int,
+        rating: np.ndarray | None = None,
+        timestamp: np.ndarray | None = None,
+        kind: np.ndarray | None = None,
+        kinds: tuple[str, ...] = (),
+    ) -> "Events":
+        """Gather rows of positions, in any order."""
+        rating, timestamp = _present(rating), _present(timestamp)
+        pair = pairs(user, movie)
+        order = np.argsort(pair)
+        if not np.diff(pair[order]).all():
+            columns = (x for x in (rating, timestamp, kind) if x is not None)
+            order = np.lexsort([*(np.nan_to_num(x, nan=-np.inf) for x in columns), pair])
+        offsets = offsets_of(np.bincount(user, minlength=n_users))
+        movie, scale = movie.astype(np.int32, copy=False), _star_scale(rating)
+        return cls(offsets, movie, rating, timestamp, scale, kind, kinds).take(order, offsets)
+
+    def __len__(self) -> int:
+        return len(self.movie)
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """How many events each user has."""
+        return np.diff(self.offsets)
+
+    @property
+    def user(self) -> np.ndarray:
+        """The user of each event."""
+        return np.repeat(np.arange(len(self.counts), dtype=np.int32), self.counts)
+
+    @property
+    def stars(self) -> np.ndarray:
+        """Each value as a share of the scale; NaN where there are no stars."""
+        if self.rating is None or self.scale is None:
+            return np.full(len(self), np.nan)
+        return self.rating / self.scale
+
+    @property
+    def liked(self) -> np.ndarray:
+        """Which events show that the user liked the movie. One without stars does."""
+        return ~(self.stars < LIKED)
+
+    @property
+    def disliked(self) -> np.ndarray:
+        return self.stars < DISLIKED
+
+    def entries(self, user: int) -> slice:
+        """Where one user's events lie."""
+        return slice(*self.offsets[user : user + 2])
+
+    def entries_of(self, users: np.ndarray) -> tuple[np.ndarray | slice, np.ndarray]:
+        """Where the events of several users lie, and their offsets once they are taken out."""
+        counts = self.counts[users]
+        offsets = offsets_of(counts)
+        if len(users) and (np.diff(users) == 1).all():  # a slice copies nothing
+            return slice(self.offsets[users[0]], self.offsets[users[-1] + 1]), offsets
+        shift = np.repeat(self.offsets[users] - offsets[:-1], counts)
+        return np.arange(offsets[-1]) + shift, offsets
+
+    def take(self, entries: np.ndarray | slice, offsets: np.ndarray) -> "Events":
+        """These entries, dealt to users by `offsets`."""
+        movie = self.movie[entries]
+        rating, timestamp, kind = (
+            None if x is None else x[entries] for x in (self.rating, self.timestamp, self.kind)
+        )
+        return Events(offsets, movie, rating, timestamp, self.scale, kind, self.kinds)
+
+    def where(self, keep: np.ndarray) -> "Events":
+        """The events that a mask keeps, for the same users."""
+        return self.take(keep, offsets_of(keep)[self.offsets])
+
+    def of_kind(self, kind: int) -> "Events":
+        """The events of one kind alone."""
+        if self.kind is None:
+            return self if kind == GOAL else self.where(np.zeros(len(self), bool))
+        return replace(self.where(self.kind == kind), kind=None, kinds=self.kinds[kind : kind + 1])
+
+    def latest(self) -> "Events":
+        """One event per user and movie: the latest, and of equally late ones the highest."""
+        last = np.append(self.movie[1:] != self.movie[:-1], True)[: len(self)]
+        last[self.offsets[1:][self.counts > 0] - 1] = True
+        return self if last.all() else self.where(last)
+
+    def paired_in(self, others: "Events") -> np.ndarray:
+        """A mask of the events whose user and movie have an event in `others` too."""
+        own, wanted = (pairs(x.user, x.movie) for x in (self, others))
+        return np.append(wanted, -1)[np.searchsorted(wanted, own)] == own
+
+    def matrix(self, values: np.ndarray, n_movies: int) -> sparse.csr_array:
+        """One value per event as a users x movies matrix, with the zeros left out.
+
+        Repeated events stay apart as entries of one cell, and products add them up.
+        """
+        movie, offsets = self.movie, self.offsets
+        if not values.all():
+            keep = values != 0
+            values, movie, offsets = values[keep], movie[keep], offsets_of(keep)[offsets]
+        shape = len(self.counts), n_movies
+        return sparse.csr_array((values, movie, offsets.astype(np.int32)), shape=shape)
+
+
+def pairs(user: np.ndarray, movie: np.ndarray) -> np.ndarray:
+    """One number for each user and movie, which sorts as they do."""
+    return user.astype(np.int64) << 32 | movie
+
+
+def offsets_of(counts: np.ndarray) -> np.ndarray:
+    """Where each run starts, and the last one ends, when runs of these lengths lie end to end."""
+    offsets = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, out=offsets[1:])
+    return offsets
+
+
+def _present(values: np.ndarray | None) -> np.ndarray | None:
+    if values is None:
+        return None
+    values = np.asarray(values, np.float64)
+    return None if np.isnan(values).all() else values
+
+
+def _star_scale(rating: np.ndarray | None) -> float | None:
+    """The top of the scale if these are stars, which crowd its upper half; counts crowd at 1."""
+    if rating is None or np.nanmin(rating) == (highest := np.nanmax(rating)):
+        return None
+    top = next((top for top in (1.0, 5.0, 10.0, 100.0) if highest <= top), None)
+    if top is None or np.mean(rating >= DISLIKED * top) < 0.3:
+        return None
+    return top
