@@ -8,7 +8,7 @@ import pandas as pd
 
 from neorec import progress
 from neorec.data.dataset import Dataset
-from neorec.errors import InvalidInput, NeorecError
+from neorec.errors import InvalidInput, NotFound
 from neorec.sources import demo, files, grouplens, layouts
 from neorec.sources.columns import Choices
 from neorec.sources.reading import Reader, Reading
@@ -21,12 +21,27 @@ OPTIONAL = ("genres", "links", "tags")
 __all__ = ["Reading", "as_dataset", "inspect", "read", "read_test"]
 
 
-def read(source: Source, **options: Any) -> Dataset:
-    """Read a folder, archive, ratings file, DataFrame, MovieLens release by name, or "demo".
+def read(
+    source: Source,
+    *,
+    movies: Source | None = None,
+    users: Source | None = None,
+    genres: Source | None = None,
+    tags: Source | None = None,
+    columns: Mapping[str, str | int] | None = None,
+    day_first: bool | None = None,
+    decimal: str | None = None,
+) -> Dataset:
+    """Read ratings, and what is known of their users and movies.
 
-    Takes the options of `inspect`.
+    source: a folder, archive, ratings file, DataFrame, MovieLens release by name, or "demo".
+    movies, users, genres, tags: further tables, which replace a folder's own.
+    columns: the name or number of a role's column, where its name is not a usual one.
+    day_first: how to read a date like 01/02/2024.
+    decimal: "." or ",", for a number like 1,234.
+    Example: `neorec.read("sales.csv", movies="stock.csv", columns={"user": "shopper"})`
     """
-    return inspect(source, **options).data
+    return inspect(**locals()).data
 
 
 def inspect(
@@ -40,14 +55,9 @@ def inspect(
     day_first: bool | None = None,
     decimal: str | None = None,
 ) -> Reading:
-    """Read `source`, and tell how its columns were understood and what became of its rows.
-
-    `movies`, `users`, `genres` and `tags` are further tables, and replace a folder's own.
-    `columns` gives a role's column by name or number, as in `{"user": "shopper", "movie": 2}`.
-    `day_first` settles dates like 01/02/2024, and `decimal` ("." or ",") numbers like 1,234.
-    """
+    """`read`, with an account of how the columns were understood and what became of the rows."""
     if decimal not in (None, ".", ","):
-        raise NeorecError(f"The decimal mark is . or , and not {decimal!r}.")
+        raise InvalidInput(f"The decimal mark is . or , and not {decimal!r}.")
     reader = Reader(Choices.of(columns), day_first, decimal)
     given = {"movies": movies, "users": users, "genres": genres, "tags": tags}
     tables = _tables(source) | {
@@ -89,13 +99,12 @@ def _tables(source: Source) -> dict[str, list[Any]]:
 
 def _located(source: str) -> Path:
     """A path that exists wins over a release of the same name."""
-    path = Path(source).expanduser()
-    if source and path.exists():
+    if source and (path := Path(source).expanduser()).exists():
         return path
     if source.lower() in grouplens.RELEASES:
         return grouplens.fetch(source.lower())
     names = ", ".join(["demo", *grouplens.RELEASES])
-    raise NeorecError(f"There is no file or folder {source!r}. Give a path, or one of: {names}.")
+    raise NotFound(f"There is no file or folder {source!r}. Give a path, or one of: {names}.")
 
 
 def as_dataset(data: Dataset | pd.DataFrame) -> Dataset:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput, option
 from neorec.sources.header import plain
 from neorec.sources.table import Table
 
@@ -68,7 +68,7 @@ def usual_names(roles: Roles) -> set[str]:
 
 @dataclass
 class Choices:
-    """The user's `--column [TABLE.]ROLE=NAME` choices, and which of them have found a column."""
+    """The user's choices of a column for [TABLE.]ROLE, and which of them have found a column."""
 
     given: dict[tuple[str, str], str]
     used: set[tuple[str, str]] = field(default_factory=set)
@@ -81,9 +81,9 @@ class Choices:
             kind, _, role = key.lower().rpartition(".")
             role = roles.get(role) or SYNONYMS.get(role, role)
             if role not in (ROLES.get(kind, ()) if kind else roles.values()):
-                raise NeorecError(
-                    f"--column {key} is not a role. Choose from: {', '.join(roles.values())}; "
-                    "for one table only, write for example movies.movie=NAME."
+                raise InvalidInput(
+                    f"{key} is not a role. Choose from: {', '.join(roles.values())}; "
+                    f"for one table only, write for example {_choice('movies.movie', 'NAME')}."
                 )
             given[kind, role] = str(name).strip()
         return cls(given)
@@ -107,23 +107,24 @@ class Choices:
             if scope not in ("", kind) or role not in ROLES[kind]:
                 continue
             # A bare number counts the columns of one table only: the role's own.
-            home = scope or ("movies" if role in DETAILS else _first_with(role))
+            first = next(each for each in ROLES if role in ROLES[each])
+            home = scope or ("movies" if role in DETAILS else first)
             column = _column(table, name, numbered=home == kind)
             if column is not None or not name:
                 found[role] = column
                 self.used.add((scope, role))
             elif home == kind and (scope or role not in DETAILS):
-                raise NeorecError(f"{table.path} has no column {name!r}. {_listing(table)}")
+                raise InvalidInput(f"{table.path} has no column {name!r}. {_listing(table)}")
         return found
 
     def check_used(self) -> None:
         for scope, role in self.given.keys() - self.used:
             name = self.given[scope, role]
-            raise NeorecError(f"No table has a column {name!r} to read as {role}. Check --column.")
+            raise InvalidInput(f"No table has a column {name!r}. Correct {_choice(role, name)}.")
 
 
-def _first_with(role: str) -> str:
-    return next(kind for kind in ROLES if role in ROLES[kind])
+def _choice(role: str, column: str | int) -> str:
+    return option("columns", {role: column})
 
 
 def _column(table: Table, name: str, numbered: bool) -> int | None:
@@ -140,16 +141,16 @@ def assign(table: Table, roles: Roles, chosen: Mapping[str, int | None]) -> dict
     """The column of each role that has one: those `chosen`, then by the header's names."""
     found = {role: column for role, column in chosen.items() if column is not None}
     if len(set(found.values())) < len(found) and found.get("movie", -1) != found.get("title"):
-        raise NeorecError(f"--column gives one column of {table.path} two roles.")
+        raise InvalidInput(f"{option('columns')} gives one column of {table.path} two roles.")
     # Exports append a type or unit to a name, as in `user_id:token` and `Rating (1-5)`.
     names = [plain(re.sub(r"(?<=.)[:(\[].*", "", name)) for name in table.header or ()]
     for role in (role for role in roles if role not in chosen):
         for group in map(str.split, roles[role]):
             fits = [i for i, name in enumerate(names) if name in group and i not in found.values()]
             if len(fits) > 1:
-                raise NeorecError(
+                raise InvalidInput(
                     f"In {table.path}, columns {' and '.join(map(table.label, fits))} could each "
-                    f"be the {role}. Which is it? Answer with --column {role}={fits[0] + 1}, say."
+                    f"be the {role}. Which is it? Answer with {_choice(role, fits[0] + 1)}, say."
                 )
             if fits:
                 found[role] = fits[0]
@@ -164,14 +165,14 @@ def require(table: Table, kind: str, found: Mapping[str, int], needed: Sequence[
     scope = "" if kind == "ratings" else f"{kind}."
     if table.header:
         problem = "has no column with a usual name for that"
-        options = [f"--column {scope}{role}=NAME" for role in lacking]
+        answer: dict[str, str | int] = {scope + role: "NAME" for role in lacking}
     else:
         problem = "has no header"
         roles = list(ROLES[kind])[: min(4, max(len(table.columns), len(needed)))]
-        options = [f"--column {scope}{role}={number}" for number, role in enumerate(roles, 1)]
-    raise NeorecError(
+        answer = {scope + role: number for number, role in enumerate(roles, 1)}
+    raise InvalidInput(
         f"Which column is the {' and which the '.join(lacking)}? {table.path} {problem}. "
-        f"{_listing(table)} Answer with, for example: {' '.join(options)}"
+        f"{_listing(table)} Answer with, for example: {option('columns', answer)}"
     )
 
 

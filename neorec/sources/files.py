@@ -17,7 +17,7 @@ from typing import Any
 import pyarrow as pa
 
 from neorec import machine
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput, NotFound, TooLarge
 
 MAX_BYTES = 2 * 10**9  # MovieLens 32M unpacks to under half of this
 MEMORY_PER_BYTE = 5
@@ -64,7 +64,7 @@ def files_in(path: Path) -> list[File]:
     """The files of a folder or archive, or the one file that `path` is."""
     path = path.expanduser()
     if not path.exists():
-        raise NeorecError(f"There is no file or folder {str(path)!r}.")
+        raise NotFound(f"There is no file or folder {str(path)!r}.")
     if not is_collection(path):
         return [File(str(path), partial(path.open, "rb"))]
     if path.is_dir():
@@ -84,7 +84,7 @@ def one_file(path: Path) -> File:
     files = files_in(path)
     files = [file for file in files if not is_note(file.name)] or files
     if len(files) != 1:
-        raise NeorecError(f"{path} holds {len(files)} files. Name the one to read.")
+        raise InvalidInput(f"{path} holds {len(files)} files. Name the one to read.")
     return files[0]
 
 
@@ -92,7 +92,7 @@ def check_size(path: str, size: int) -> None:
     """Refuse a file that is past the limit, or too large for this machine."""
     if size > MAX_BYTES:
         limit = machine.gigabytes(MAX_BYTES)
-        raise NeorecError(f"{path} unpacks to more than {limit}, the limit. Load it in parts.")
+        raise TooLarge(f"{path} unpacks to more than {limit}, the limit. Load it in parts.")
     if size > CHUNK:
         machine.require_memory(MEMORY_PER_BYTE * size, f"Reading {path}", "Load it in parts.")
 
@@ -111,7 +111,7 @@ def _unpacking(path: str) -> Iterator[None]:
     try:
         yield
     except (*DAMAGE, RuntimeError) as error:  # zipfile's word for a password or a rare method
-        raise NeorecError(f"{path} cannot be read: {error}. Save or fetch it again.") from None
+        raise InvalidInput(f"{path} cannot be read: {error}. Save or fetch it again.") from None
 
 
 def _zip_members(path: Path) -> dict[str, Callable[[], Any]]:

@@ -8,8 +8,9 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
+import python_calamine
 
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput
 from neorec.progress import log
 from neorec.sources import files, header
 from neorec.sources.files import File
@@ -41,7 +42,7 @@ def _from_frame(frame: pd.DataFrame) -> Table:
     if any(frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     if frame.columns.empty:
-        raise NeorecError("The DataFrame has no columns.")
+        raise InvalidInput("The DataFrame has no columns.")
     names = None if isinstance(frame.columns, pd.RangeIndex) else list(map(str, frame.columns))
     return Table(
         frame.attrs.get(FRAME_NAME, "DataFrame"),
@@ -73,7 +74,7 @@ def _simple(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _from_parquet(file: File) -> Table:
-    import pyarrow.parquet
+    import pyarrow.parquet  # slow to import
 
     try:
         parquet = pyarrow.parquet.ParquetFile(pa.BufferReader(file.read()))
@@ -84,14 +85,12 @@ def _from_parquet(file: File) -> Table:
         )
         table = parquet.read()
     except (pa.ArrowException, OSError) as error:
-        raise NeorecError(f"{file.path} is not a whole Parquet file: {error}") from None
+        raise InvalidInput(f"{file.path} is not a whole Parquet file: {error}") from None
     return Table(file.path, table.column_names, list(map(_simple, table.columns)))
 
 
 def _from_workbook(file: File, names: Collection[str]) -> Table:
     """The sheet whose header has the most usual names."""
-    import python_calamine
-
     content = BytesIO(file.read())
     try:
         if zipfile.is_zipfile(content):
@@ -106,12 +105,12 @@ def _from_workbook(file: File, names: Collection[str]) -> Table:
             for name in book.sheet_names
         }
     except (python_calamine.CalamineError, zipfile.BadZipFile) as error:
-        raise NeorecError(f"{file.path} is not a workbook that can be read: {error}") from None
+        raise InvalidInput(f"{file.path} is not a workbook that can be read: {error}") from None
     tables = {
         sheet: _from_sheet(file.path, rows, names) for sheet, rows in sheets.items() if any(rows)
     }
     if not tables:
-        raise NeorecError(f"{file.path} holds no table.")
+        raise InvalidInput(f"{file.path} holds no table.")
     best = max(tables, key=lambda sheet: header.known(tables[sheet].header or (), names))
     if len(tables) > 1:
         log.warning("Of the sheets in %s, only %r is read.", file.path, best)

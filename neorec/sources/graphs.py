@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput
 from neorec.sources import columns, values
 from neorec.sources.formats import Tabular, read_table
 from neorec.sources.header import NUMBER
@@ -29,7 +29,7 @@ def read_edges(file: Tabular) -> pd.DataFrame:
     lacking = [role for role in EDGE_ROLES if role not in found]
     found |= zip((r for r in lacking if r != "weight" or not table.header), spare, strict=False)
     if not {"source", "target"} <= found.keys() or not table.filled.any():
-        raise NeorecError(f"{table.path} holds no edges. Each row needs a source and a target.")
+        raise InvalidInput(f"{table.path} holds no edges. Each row needs a source and a target.")
     weight = np.ones(len(table))
     if "weight" in found:
         weight = np.nan_to_num(values.numbers(table, found["weight"]), nan=1.0)
@@ -48,7 +48,7 @@ def read_points(file: Tabular) -> pd.DataFrame:
         key = used[0] if table.texts(used[0])[table.filled].is_unique else None
     coordinates = {table.label(i): _coordinate(table, i) for i in numeric if i != key}
     if not coordinates:
-        raise NeorecError(f"{table.path} has no column of numbers to place its points by.")
+        raise InvalidInput(f"{table.path} has no column of numbers to place its points by.")
     points = pd.DataFrame(coordinates)
     if key is None:
         return points.set_axis(pd.Index(points.index + 1, name="id").astype("str"))

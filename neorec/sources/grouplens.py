@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from neorec import machine, progress
-from neorec.errors import NeorecError
+from neorec.errors import Unavailable
 
 SITE = "https://files.grouplens.org/datasets/movielens"
 TIMEOUT = 20
@@ -25,7 +25,7 @@ RELEASES = {
 
 def fetch(name: str) -> Path:
     """The release's zip in the cache. A file gets there only whole and with the right sum."""
-    import pooch
+    import pooch  # slow to import, and only a download needs it
 
     archive, url = machine.cache() / "datasets" / f"{name}.zip", f"{SITE}/{name}.zip"
     if archive.exists() and RELEASES[name] in (None, pooch.file_hash(str(archive), "md5")):
@@ -37,20 +37,17 @@ def fetch(name: str) -> Path:
     except OSError as error:
         status = getattr(getattr(error, "response", None), "status_code", None)
         cause = f"HTTP {status}" if status else error.strerror or "no connection"
-        raise NeorecError(
-            f"Could not download {url} ({cause}). Try again, or fetch the zip and give its path."
-        ) from None
+        remedy = "Try again, or fetch the zip and give its path."
+        raise Unavailable(f"Could not download {url} ({cause}). {remedy}") from None
     except ValueError:
-        raise NeorecError(
-            f"{url} does not match its checksum, and was not kept. Try again later."
-        ) from None
+        raise Unavailable(f"{url} does not match its checksum, and was not kept. Retry.") from None
 
 
 def _published_md5(url: str) -> str:
     with tempfile.TemporaryDirectory() as folder:
         published = _download(f"{url}.md5", Path(folder, "md5"), None).read_bytes()
     if not (found := re.search(rb"\b[0-9a-f]{32}\b", published.lower())):
-        raise NeorecError(f"{url}.md5 holds no checksum. Fetch the zip and give its path.")
+        raise Unavailable(f"{url}.md5 holds no checksum. Fetch the zip and give its path.")
     return found[0].decode()
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from neorec.data import titles
 from neorec.data.dataset import Dataset
 from neorec.data.events import DISLIKED
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput
 from neorec.progress import log
 from neorec.sources import attributes, columns, files, values
 from neorec.sources.formats import Tabular, read_table
@@ -43,7 +43,7 @@ def read_history(file: Tabular, data: Dataset) -> History:
     table = read_table(_ratings_in(file), columns.usual_names(ROLES))
     found = columns.assign(table, ROLES, {})
     if not found.keys() & {"movie", "imdb", "title"}:
-        raise NeorecError(
+        raise InvalidInput(
             f"{table.path} is not a Letterboxd or IMDb export. "
             "It needs a header with Title (or Name) and Year, or with Const, the IMDb id."
         )
@@ -56,7 +56,7 @@ def read_history(file: Tabular, data: Dataset) -> History:
     matcher = _Matcher(data)
     matches = [matcher.movies(row) for _, row in rows.iterrows()]
     if not any(matches):
-        raise NeorecError(f"None of the {len(rows):,} rows of {table.path} names a known movie.")
+        raise InvalidInput(f"None of the {len(rows):,} rows of {table.path} names a known movie.")
     # Of a film that a diary lists twice, the last rating stands.
     shares = rows.assign(movie=matches).explode("movie").groupby("movie")["rating"].last()
     unmatched = [
@@ -92,7 +92,7 @@ def _one_user(movies: Iterable[str], shares: np.ndarray, data: Dataset) -> Datas
         log.warning("The data has no stars, so %d disliked movies are left out.", disliked.sum())
         frame = frame[~disliked]
     if frame.empty:
-        raise NeorecError("There is no liked movie to go by. Name at least one.")
+        raise InvalidInput("There is no liked movie to go by. Name at least one.")
     you = data.adopt(Dataset.from_tables(frame))
     return replace(you, events=replace(you.events, scale=scale))
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pyarrow as pa
 
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput
 from neorec.sources.files import File, is_note
 from neorec.sources.formats import SUFFIXES
 from neorec.sources.genres import MOVIELENS
@@ -48,14 +48,14 @@ def sort_files(source: str, files: Sequence[File]) -> dict[str, list[File]]:
     for kind, rivals in found.items():
         if len(rivals) > 1:
             names = " and ".join(file.name for file in rivals)
-            raise NeorecError(f"In {source}, {names} could each hold the {kind}. Keep only one.")
+            raise InvalidInput(f"In {source}, {names} could each hold the {kind}. Keep only one.")
     found["ratings"] = found["ratings"] or _named(files, SPLIT)
     if not found["ratings"]:
         taken = [file for rivals in found.values() for file in rivals]
         others = [file for file in files if file not in taken and _is_table(file)]
         if len(others) != 1:
             listing = ", ".join(file.name for file in files[:20]) or "no files"
-            raise NeorecError(
+            raise InvalidInput(
                 f"Which file holds the ratings? {source} has {listing}. "
                 "Give that file's path, or call it ratings.csv."
             )

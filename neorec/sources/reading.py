@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from neorec.data.dataset import Dataset
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput
 from neorec.progress import log
 from neorec.sources import account, attributes, columns, genres, layouts, times, values
 from neorec.sources.account import Row
@@ -108,7 +108,7 @@ class Reader:
         self.choices.check_used()
         ratings = pd.concat(self._frames.pop("ratings"), ignore_index=True)
         if ratings.empty:
-            raise NeorecError(f"{source} holds no ratings.")
+            raise InvalidInput(f"{source} holds no ratings.")
         links = {
             kind: attributes.one_spelling(pd.concat(self._frames[kind], ignore_index=True))
             for kind in ("genre", "tag")

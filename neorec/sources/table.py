@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ class Table:
                 texts = _as_text(cells.dictionary)
             except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
                 where = f"{self.path}: column {self.label(column)}"
-                raise NeorecError(f"{where} must hold text or numbers, one to a cell.") from None
+                raise InvalidInput(f"{where} must hold text or numbers, one to a cell.") from None
             merged, texts = pd.factorize(texts)
             self._distinct[column] = merged.astype(np.int32)[cells.indices], pd.Series(texts)
         return self._distinct[column]
@@ -76,7 +76,7 @@ class Table:
         shown = repr(value[:80]) if value else "the empty cell"
         others = f" ({bad.sum():,} rows are like this.)" if bad.sum() > 1 else ""
         place = f"{self.path}, {self.unit} {self._number(row)}, column {self.label(column)}"
-        raise NeorecError(f"{place}: {shown} {problem}{others}")
+        raise InvalidInput(f"{place}: {shown} {problem}{others}")
 
     def _number(self, row: int) -> int:
         """Where a row starts in its file: a quoted cell before it may span lines."""

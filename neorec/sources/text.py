@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from bs4.dammit import UnicodeDammit
 
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput, TooLarge
 from neorec.sources import header
 from neorec.sources.table import Table
 
@@ -53,11 +53,11 @@ class Dialect:
 def read_text(path: str, content: bytes, names: Collection[str]) -> Table:
     """The table in a text file. `names` help to tell its header from a title or from data."""
     if not content:
-        raise NeorecError(f"{path} is empty.")
+        raise InvalidInput(f"{path} is empty.")
     text = UnicodeDammit(content, user_encodings=ENCODINGS).unicode_markup or ""
     del content
     if "\0" in text:
-        raise NeorecError(f"{path} is not a table. Save it as CSV in UTF-8, Parquet or xlsx.")
+        raise InvalidInput(f"{path} is not a table. Save it as CSV in UTF-8, Parquet or xlsx.")
     text = IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
     text = text.removesuffix("\x1a")  # the end-of-file mark of DOS tools
     separator = _separator(text[:SAMPLE_CHARACTERS], names)
@@ -68,7 +68,7 @@ def read_text(path: str, content: bytes, names: Collection[str]) -> Table:
     dialect = Dialect(separator, well_quoted or separator in ",; ")
     rows = dialect.sample(text)
     if not any(cell.strip() for row in rows for cell in row):
-        raise NeorecError(f"{path} holds no table.")
+        raise InvalidInput(f"{path} holds no table.")
     first, named = header.locate(rows, names)
     if named and separator == " " and header.is_comment(rows[first]):
         del rows[first][0]
@@ -76,9 +76,7 @@ def read_text(path: str, content: bytes, names: Collection[str]) -> Table:
     skipped = max((reader.line_num for _ in islice(reader, first + named)), default=0)
     width = len(rows[first]) if named else _usual_width(rows[first:])
     if width > MAX_COLUMNS:
-        raise NeorecError(
-            f"{path} has over {MAX_COLUMNS:,} columns. Give each record its own line."
-        )
+        raise TooLarge(f"{path} has over {MAX_COLUMNS:,} columns. Give each record its own line.")
     body = text.split("\n", skipped)[skipped:] or [""]
     del text
     regular = separator != " " or "  " not in body[0]
@@ -87,7 +85,7 @@ def read_text(path: str, content: bytes, names: Collection[str]) -> Table:
         evened = _evened(path, body[0], dialect, width, skipped)
         columns = _parse(evened, Dialect(","), width)
     if columns is None:
-        raise NeorecError(f"{path} has a row of over {MAX_ROW:,} bytes. Drop its longest columns.")
+        raise TooLarge(f"{path} has a row of over {MAX_ROW:,} bytes. Drop its longest columns.")
     titles = [name.strip() for name in rows[first]] if named else None
     written = "::" if separator == DOUBLE_COLON else separator
     return Table(path, titles, columns, skipped + 1, "line", first, written)
@@ -160,9 +158,9 @@ def _evened(path: str, text: str, dialect: Dialect, width: int, skipped: int) ->
     done = full = 0
     unfinished = text.count("\n") + 1  # the number of a last line with no line end
 
-    def fault(problem: str) -> NeorecError:
+    def fault(problem: str) -> InvalidInput:
         line = text.split("\n", done + 1)[done].replace(DOUBLE_COLON, "::")[:80]
-        return NeorecError(f"{path}, line {skipped + done + 1}: {line!r} {problem}")
+        return InvalidInput(f"{path}, line {skipped + done + 1}: {line!r} {problem}")
 
     try:
         for row in reader:

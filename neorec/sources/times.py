@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from neorec.errors import option
 from neorec.sources import values
 from neorec.sources.table import Table
 
@@ -64,11 +65,9 @@ def _year_first(table: Table, column: int, texts: pd.Series, day_first: bool | N
         return texts
     codes = table.distinct(column)[0]
     if day_first is None:
-        table.refuse(
-            texts.str.contains(r"^\d\d-\d\d-\d\d\b", na=False).to_numpy()[codes],
-            column,
-            "could begin with the year. Write years in full, or pass --day-first or --month-first.",
-        )
+        either = f"{option('day_first', True)} or {option('day_first', False)}"
+        bad = texts.str.contains(r"^\d\d-\d\d-\d\d\b", na=False).to_numpy()[codes]
+        table.refuse(bad, column, f"could begin with the year. Write it in full, or pass {either}.")
         first, mark, second = (
             texts.where(short).str.replace(SHORT_DATE + ".*", rf"\{group}", regex=True)
             for group in (1, 2, 3)
@@ -76,11 +75,8 @@ def _year_first(table: Table, column: int, texts: pd.Series, day_first: bool | N
         first, second = first.astype(float), second.astype(float)
         day_first = bool((first > 12).any() or (mark == ".").any())
         if not day_first and not (second > 12).any():
-            table.refuse(
-                (short & (first != second)).to_numpy()[codes],
-                column,
-                "could begin with the day or with the month. Pass --day-first or --month-first.",
-            )
+            bad = (short & (first != second)).to_numpy()[codes]
+            table.refuse(bad, column, f"could begin with the day or with the month. Pass {either}.")
     texts = texts.str.replace(SHORT_DATE, r"\4-\3-\1" if day_first else r"\4-\1-\3", regex=True)
     dated = texts.str.replace(r"^([7-9]\d-)", r"19\1", regex=True)
     return texts.mask(short, dated.str.replace(r"^(\d\d-)", r"20\1", regex=True))

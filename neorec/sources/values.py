@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from neorec.errors import option
 from neorec.sources.table import Table
 
 MISSING = ["", "-", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n"]
@@ -18,9 +19,8 @@ GROUPED = r"[-+]?[1-9]\d{0,2}(?:MARK\d{3})+"
 def ids(table: Table, column: int, kind: str) -> pd.Categorical:
     """The ids in the filled rows, as written."""
     codes, texts = table.distinct(column)
-    table.refuse(
-        (texts == "").to_numpy()[codes], column, f"needs a {kind}. Fill in or drop the row."
-    )
+    blank = (texts == "").to_numpy()[codes]
+    table.refuse(blank, column, f"needs a {kind}. Fill in or drop the row.")
     kept = codes[table.filled]
     if len(kept) > 1 and TOTAL.fullmatch(texts[kept[-1]]) and kept[-1] not in kept[:-1]:
         table.refuse(codes == kept[-1], column, f"is a total and not a {kind}. Drop the row.")
@@ -78,7 +78,7 @@ def _decimal_mark(table: Table, column: int, texts: pd.Series) -> str:
         doubtful.to_numpy()[table.distinct(column)[0]],
         column,
         "could hold decimals or thousands. Drop the thousands marks or add a decimal place, "
-        "or name the decimal mark with --decimal.",
+        f"or name the decimal mark with {option('decimal')}.",
     )
     return "."
 

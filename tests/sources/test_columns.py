@@ -13,7 +13,7 @@ GENRES = [("1", "Action"), ("1", "Comedy"), ("2", "Comedy")]
 
 @pytest.mark.parametrize("text", ["1,2,3\n4,5,1\n", "ann,Alien\nbob,Heat\n", "1 2\n3 4\n"])
 def test_a_file_with_no_header_gets_a_question(write, text):
-    with pytest.raises(NeorecError, match=r"Which column is the user.*--column user=1"):
+    with pytest.raises(NeorecError, match=r"Which column is the user.*'user': 1"):
         neorec.read(write("r.csv", text))
 
 
@@ -25,7 +25,7 @@ def test_numbers_answer_it(write):
 
 def test_unusual_names_are_listed_and_can_be_chosen(write):
     path = write("r.csv", "Who,What,Note\na,x,4\n")
-    with pytest.raises(NeorecError, match=r"Who, What, Note.*--column user=NAME"):
+    with pytest.raises(NeorecError, match=r"Who, What, Note.*'user': 'NAME'"):
         neorec.read(path)
     reading = sources.inspect(path, columns={"user": "who", "movie": "What"})
     assert [row["read as"] for row in reading.columns] == ["user", "movie", "(not read)"]

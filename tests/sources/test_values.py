@@ -37,7 +37,7 @@ def test_numbers(column, cells, expected):
 
 @pytest.mark.parametrize(("cell", "other"), [("1,234", "."), ("1.234", ",")])
 def test_a_number_with_two_readings_needs_the_decimal_mark(column, cell, other):
-    with pytest.raises(NeorecError, match=f"line 2.*'{cell}'.*--decimal"):
+    with pytest.raises(NeorecError, match=f"line 2.*'{cell}'.*`decimal`"):
         column("rating", cell, separator=";")
     assert column("rating", cell, separator=";", decimal=other) == [1234]
 
@@ -59,7 +59,7 @@ def test_one_date_settles_the_order_for_all(column):
 
 
 def test_a_date_with_two_readings_needs_the_order(column):
-    with pytest.raises(NeorecError, match=r"line 2.*'01/02/2024'.*--day-first"):
+    with pytest.raises(NeorecError, match=r"line 2.*'01/02/2024'.*day_first=True"):
         column("timestamp", "01/02/2024")
     with pytest.raises(NeorecError, match="could begin with the year"):
         column("timestamp", "24-01-31")
