@@ -9,9 +9,9 @@ import numpy as np
 import neorec
 from benchmarks import baselines, database_in, database_out
 from benchmarks.race import Race, run_module
+from neorec.database import tour
+from neorec.graph import Graph
 from neorec.localdb import Server
-from neorec.store import tour
-from neorec.store.graph import Graph
 
 METHODS = "lplus", "commute", "bpr"
 SCORES = "MATCH (:User)-[s:SCORE {method: 'lplus'}]->() RETURN count(s) AS n, sum(s.score) AS sum"

@@ -12,7 +12,7 @@ import pandas as pd
 
 from benchmarks.baselines import BATCH, EXPORT, load_statements
 from neorec.data.dataset import Dataset
-from neorec.store.graph import Graph
+from neorec.graph import Graph
 
 KEYS = {"User": "userId", "Movie": "movieId", "Genre": "name"}
 
@@ -108,7 +108,7 @@ def export_floor(graph: Graph, ratings: bool = True, timestamps: bool = True) ->
 
 
 def check_size(graph: Graph, data: Dataset) -> None:
-    size = graph.session.read("graph-size")[0]
+    size = graph.session.read("graph/size")[0]
     assert list(size.values()) == [len(data.users), len(data.movies), len(data.ratings)], size
 
 

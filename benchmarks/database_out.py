@@ -16,9 +16,9 @@ import numpy as np
 import neorec
 from benchmarks.baselines import TOP, merge_scores
 from neorec.data.dataset import Dataset
-from neorec.store import lists, runs
-from neorec.store.graph import Graph
-from neorec.store.lists import Block
+from neorec.database.scores import lists, runs
+from neorec.database.scores.lists import Block
+from neorec.graph import Graph
 
 NEW_RATINGS = 0.02
 
@@ -93,9 +93,9 @@ def _write(graph: Graph, method: str, block: Block) -> None:
     session, run = graph.session, runs.new_id()
     names = {"run": run, "method": method}
     with runs.writing(session, "score"):
-        session.write("run-begin", runs=[names | {"scope": runs.scope(session), "similar": False}])
+        session.write("runs/begin", runs=[names | {"scope": runs.scope(session), "similar": False}])
         found = lists.write(session, run, method, block, lambda steps: None)
-        session.write("run-complete", users=found, movies=0, ours=runs.OURS, **names)
+        session.write("runs/complete", users=found, movies=0, ours=runs.OURS, **names)
 
 
 def _rows(block: Block) -> list[dict]:

@@ -16,8 +16,8 @@ from types import SimpleNamespace
 from typing import IO, Any
 
 import neorec
+from neorec.graph import Graph
 from neorec.localdb import Server
-from neorec.store.graph import Graph
 
 HEADER = (
     "| Step | neorec | Beside | Ratio | Target | Peak memory, neorec / peer | Floor |\n"

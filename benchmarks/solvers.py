@@ -14,9 +14,9 @@ from benchmarks.race import scratch_server, timed
 from neorec import machine
 from neorec.data.dataset import Dataset
 from neorec.evaluation import Fold, folds_of, measure
+from neorec.graph import Graph
 from neorec.methods import METHODS, method_class
 from neorec.sources import read_test
-from neorec.store.graph import Graph
 
 FREE = 3.5e9  # what a container of 4 GB leaves, once the libraries are loaded
 COMPARED = "lplus", "commute"

@@ -20,14 +20,14 @@ if TYPE_CHECKING:
     from neorec.data.dataset import Dataset as Dataset
     from neorec.evaluation import evaluate as evaluate
     from neorec.evaluation import tune as tune
+    from neorec.graph import connect as connect
     from neorec.methods import fit as fit
     from neorec.sources import read as read
-    from neorec.store import connect as connect
 
 # Each name is imported on first use, so that light commands never load the numerical stack.
 _HOMES = {
     "Dataset": "data.dataset",
-    "connect": "store",
+    "connect": "graph",
     "evaluate": "evaluation",
     "fit": "methods",
     "load_model": "artifacts.saving",

@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from neorec.cli.common import assignments
-from neorec.store import connect
 
 if TYPE_CHECKING:
-    from neorec.store.graph import Graph
+    from neorec.graph import Graph
 
 EnvFileOption = Annotated[
     Path | None, typer.Option("--env-file", help="A file of NEO4J_*=value lines to connect with.")
@@ -28,6 +27,8 @@ MapOption = Annotated[
 def open_graph(env_file: Path | None = None, maps: Iterable[str] | None = None) -> "Graph":
     """Connect as the options say."""
     with _hidden("numpy", "pandas", "pyarrow"):
+        from neorec.graph import connect
+
         return connect(env_file=env_file, mapping=assignments(maps, "--map"))
 
 

@@ -86,7 +86,7 @@ def restore(
 @app.command()
 def browser() -> None:
     """Open Neo4j Browser with a first query ready."""
-    from neorec.store import statements
+    from neorec.database import statements
 
     server = Server()
     address = server.start()

@@ -16,8 +16,8 @@ from neorec.errors import NeorecError
 
 if TYPE_CHECKING:
     from neorec.data.dataset import Dataset
+    from neorec.graph import Graph
     from neorec.localdb import Address
-    from neorec.store.graph import Graph
 
 SAMPLE = "demo"
 VIEWER = "42"
@@ -60,7 +60,7 @@ def _viewer(data: "Dataset") -> str:
 
 def _show_viewer(graph: "Graph", user: str) -> str | None:
     """Returns the movie that it explained."""
-    tastes = graph.session.read("demo-tastes", key=graph.session.user_key(user), k=ROWS)
+    tastes = graph.session.read("serve/favourites", key=graph.session.user_key(user), k=ROWS)
     offers = graph.recommend(user, ROWS)
     movie = offers[0]["movie"] if offers else None
     why = None if movie is None else graph.explain(user, movie)

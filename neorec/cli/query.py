@@ -6,9 +6,9 @@ import typer
 
 from neorec.cli.common import Format, FormatOption, assignments, say, show
 from neorec.cli.connection import EnvFileOption, MapOption, open_graph
+from neorec.database import statements
+from neorec.database.mapping import Mapping
 from neorec.errors import NeorecError
-from neorec.store import statements
-from neorec.store.mapping import Mapping
 
 
 def query(
@@ -27,7 +27,7 @@ def query(
     maps: MapOption = None,
 ) -> None:
     """Run one of the tour's Cypher queries, print it, or list them."""
-    from neorec.store import tour
+    from neorec.database import tour
 
     parameters = assignments(param, "--param")
     if name is None:

@@ -14,8 +14,8 @@ from neorec.errors import NeorecError
 
 if TYPE_CHECKING:
     from neorec.data.dataset import Dataset
-    from neorec.store.answer import Answer
-    from neorec.store.graph import Graph
+    from neorec.graph import Graph
+    from neorec.serving.answer import Answer
 
 RECOMMENDED = ("user", "movie", "title", "rank", "score", "method", "because")
 SIMILAR = ("movie", "title", "rank", "score", "method")
@@ -106,7 +106,7 @@ def show_recommendations(graph: "Graph", answer: "Answer", format: Format) -> No
     """A table names the reasons by title; JSON and CSV give their ids."""
     if format is not Format.table:
         return _show(answer, answer, format, RECOMMENDED)
-    from neorec.store.lookup import titles_of
+    from neorec.serving.lookup import titles_of
 
     titles = titles_of(graph.session, (id for row in answer for id in row["because"]))
     rows = [row | {"because": [titles.get(id, id) for id in row["because"]]} for row in answer]
@@ -167,8 +167,8 @@ def _years(text: str) -> tuple[int | None, int | None]:
 
 
 def _history(file: Path, graph: "Graph", method: str | None) -> "Dataset":
+    from neorec.serving.lookup import scored
     from neorec.sources.history import read_history
-    from neorec.store.lookup import scored
 
     # The model's own data gives the scale of stars that the file's are moved to.
     model = graph.saved_model(scored(graph.session, method).method)

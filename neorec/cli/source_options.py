@@ -13,8 +13,8 @@ from neorec.errors import NeorecError
 
 if TYPE_CHECKING:
     from neorec.data.dataset import Dataset
+    from neorec.graph import Graph
     from neorec.sources import Reading
-    from neorec.store.graph import Graph
 
 SOURCE_HELP = "A folder, archive or ratings file, a MovieLens release such as ml-100k, or demo."
 

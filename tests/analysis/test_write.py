@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from neorec import NeorecError
-from neorec.store import annotations
+from neorec.database import annotations
 from tests.analysis.test_map import content_of
 from tests.datasets import planted_tastes
 from tests.graph import snapshot

@@ -15,9 +15,9 @@ import psutil
 import pytest
 from dotenv import dotenv_values
 
+from neorec.database import statements
 from neorec.errors import NeorecError
 from neorec.localdb import Server
-from neorec.store import statements
 from tests.chromium import run_in_browser
 
 HEAP = 512 << 20

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from neorec.store import statements
+from neorec.database import statements
 from tests.chromium import run_in_browser
 
 expect.set_options(timeout=60_000)

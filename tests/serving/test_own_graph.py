@@ -9,7 +9,7 @@ import pytest
 import neorec
 from neorec import NeorecError
 from neorec.data.dataset import Dataset
-from neorec.store import statements
+from neorec.database import statements
 from tests.datasets import from_pairs, planted_tastes
 from tests.graph import snapshot
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from neorec.store import statements, tour
+from neorec.database import statements, tour
 
 PER_USER = [name for name in statements.names() if "userId" in tour.find(name).examples]
 OFFERING = ["02-top", "03-top-in-genre", "06-methods", "07-disagree", "10-late-user"]

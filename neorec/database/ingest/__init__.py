@@ -1,0 +1,1 @@
+"""Writing users, movies and ratings into the graph, and taking them out again."""

@@ -1,0 +1,44 @@
+"""NeorecLoad nodes: which data sets are in the graph, and whether the last load finished.
+
+They hold no time, so the same loads give the same graph however often they were tried.
+"""
+
+from dataclasses import dataclass
+
+from neorec.database.session import Row, Session
+
+
+@dataclass(frozen=True)
+class Loads:
+    """The digests of the data sets that were loaded under one mapping, by status."""
+
+    complete: list[str]
+    loading: list[str]
+    replacing: list[str]
+
+    @classmethod
+    def of(cls, session: Session) -> "Loads":
+        rows = session.read("load/journal", **_scope(session))
+        statuses = "complete", "loading", "replacing"
+        return cls(*([row["digest"] for row in rows if row["status"] == x] for x in statuses))
+
+
+def unfinished(session: Session) -> str | None:
+    """What to tell the user if a load has begun and not ended. `lock.holder` says if it lives."""
+    loads = Loads.of(session)
+    if not (loads.loading or loads.replacing):
+        return None
+    command = "neorec load --replace" if loads.replacing else "neorec load"
+    return f"The graph holds only part of its data: a `{command}` has not finished. Run it again."
+
+
+def record(session: Session, digest: str, status: str, forget: tuple[str, ...] = ()) -> None:
+    """Set a data set's status, and drop the records of others whose status is in `forget`."""
+    session.write(
+        "load/journal-record", digest=digest, status=status, forget=forget, **_scope(session)
+    )
+
+
+def _scope(session: Session) -> Row:
+    mapping = session.mapping
+    return {"scope": f"(:{mapping.user})-[:{mapping.rated}]->(:{mapping.movie})"}

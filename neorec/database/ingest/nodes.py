@@ -1,0 +1,153 @@
+"""Writing users, movies, genres and tags.
+
+A node's `neorec` property lists the properties that neorec wrote on it, its key among them if
+neorec created it. A property that is not on that list is never changed.
+"""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from neorec.data.dataset import Dataset, Links
+from neorec.database import kinds
+from neorec.database.ingest.tally import Tally
+from neorec.database.kinds import Kind
+from neorec.database.mapping import Mapping
+from neorec.database.session import Key, Row, Session, Transaction
+from neorec.errors import NeorecError
+
+OURS = "neorec"
+BATCH = 10_000
+LONGEST_KEY = 4_000  # bytes; Neo4j's indexes stop at about twice this
+
+
+@dataclass(frozen=True, eq=False)
+class Nodes:
+    """Nodes to write: their stored keys, and a row of `table` each."""
+
+    kind: Kind
+    keys: list[Key]
+    table: pd.DataFrame
+
+    def batches(self) -> Iterator["Nodes"]:
+        for start in range(0, len(self.keys), BATCH):
+            part = slice(start, start + BATCH)
+            yield Nodes(self.kind, self.keys[part], self.table.iloc[part])
+
+    def properties(self) -> list[Row]:
+        """Each node's attributes, without the missing ones."""
+        rows: list[Row] = [{} for _ in self.keys]
+        for name, column in self.table.items():
+            for row, value in itertools.compress(zip(rows, column, strict=True), column.notna()):
+                row[name] = _storable(value)
+        return rows
+
+    def stored(self, tx: Transaction) -> list[Row | None]:
+        """For each node that is in the graph, its `values` of these attributes and `ours`."""
+        found: list[Row | None] = [None] * len(self.keys)
+        names = list(self.table.columns)
+        for row in tx.stream(self.kind.statement("load/nodes-find"), keys=self.keys, names=names):
+            if found[row["i"]]:
+                raise repeated_key(self.kind, self.keys[row["i"]])
+            found[row["i"]] = row | {"values": dict(zip(names, row["values"], strict=True))}
+        return found
+
+
+def repeated_key(kind: Kind, key: Key) -> NeorecError:
+    return NeorecError(
+        f"Several :{kind.label} nodes have the {kind.key} {key!r}. Merge them, or name a property "
+        f"that tells them apart with --map {kind.name}_key=NAME."
+    )
+
+
+def of(mapping: Mapping, data: Dataset) -> dict[str, Nodes]:
+    """All nodes of `data`, by kind. Raises if Neo4j could not store them."""
+    movie_table = data.movie_table.rename(columns={"title": mapping.title, "year": mapping.year})
+    found = [
+        _nodes(kinds.users(mapping), list(data.users[:]), data.user_table),
+        _nodes(kinds.movies(mapping), list(data.movies[:]), movie_table),
+    ]
+    linked = {kind.name: kind for kind in kinds.linked(mapping)}
+    for name, links in data.links.items():
+        if name not in linked:
+            raise NeorecError(f"Only genres and tags can be loaded as links, not {name!r}.")
+        found.append(_nodes(linked[name], list(links.names[:]), pd.DataFrame()))
+    return {nodes.kind.name: nodes for nodes in found}
+
+
+def keyed_like_graph(session: Session, wanted: dict[str, Nodes]) -> dict[str, Nodes]:
+    """With integer keys where the graph's users or movies have them."""
+    session.forget_keys()
+    keyed = dict(wanted)
+    for name, stored in ("user", session.user_key), ("movie", session.movie_key):
+        keys, kind = [stored(key) for key in wanted[name].keys], wanted[name].kind
+        if stored("0") == 0 and (text := [key for key in keys if isinstance(key, str)]):
+            raise NeorecError(
+                f"The {kind.key} of :{kind.label} nodes is an integer, and the {name} {text[0]!r} "
+                f"is not. Correct it, or load under another label with --map {name}=LABEL."
+            )
+        keyed[name] = replace(wanted[name], keys=keys)
+    return keyed
+
+
+def _nodes(kind: Kind, keys: list[Key], table: pd.DataFrame) -> Nodes:
+    table = table.rename(columns=str).convert_dtypes()  # years beside a blank are whole again
+    for name in table.columns:
+        if name in (OURS, kind.key, "") or "\0" in name or not table.columns.is_unique:
+            raise NeorecError(f"A {kind.name} attribute cannot be named {name!r}. Rename it.")
+    longest = max(map(str, keys), key=lambda key: len(key.encode()), default="")
+    if len(longest.encode()) > LONGEST_KEY:
+        raise NeorecError(
+            f"The {kind.name} {longest[:30]!r}... is longer than {LONGEST_KEY:,} bytes, "
+            "which Neo4j cannot index. Shorten it."
+        )
+    return Nodes(kind, keys, table)
+
+
+def _storable(value: Any) -> Any:
+    value = value.item() if hasattr(value, "item") and hasattr(value, "dtype") else value
+    fits = isinstance(value, str | float) or (isinstance(value, int) and abs(value) < 2**63)
+    return value if fits else str(value)
+
+
+def write(session: Session, nodes: Nodes) -> Tally:
+    """Create the nodes that are missing, and bring neorec's properties on the rest up to date."""
+    return sum((session.transact(partial(_write, part)) for part in nodes.batches()), Tally())
+
+
+def _write(nodes: Nodes, tx: Transaction) -> Tally:
+    new, changed_keys, changes, kept = [], [], [], 0
+    for key, wanted, old in zip(nodes.keys, nodes.properties(), nodes.stored(tx), strict=True):
+        if old is None:
+            new.append({nodes.kind.key: key, **wanted, OURS: sorted([nodes.kind.key, *wanted])})
+            continue
+        ours, values = old["ours"], old["values"]
+        differing = {name: value for name, value in wanted.items() if values[name] != value}
+        change = {name: x for name, x in differing.items() if name in ours or values[name] is None}
+        if change:
+            changed_keys.append(key)
+            changes.append(change | {OURS: sorted({*ours, *change})})
+        kept += bool(differing and not change)
+    if new:
+        tx.run(nodes.kind.statement("load/nodes-create"), nodes=new)
+    if changes:
+        tx.run(nodes.kind.statement("load/nodes-update"), keys=changed_keys, changes=changes)
+    return Tally.of(len(nodes.keys), len(new), len(changes), kept)
+
+
+def write_links(session: Session, movies: Nodes, targets: Nodes, links: Links) -> Tally:
+    """Join each movie to its genres, or its tags, where it is not joined yet."""
+    movie, target = links.matrix.nonzero()
+    created = 0
+    for start in range(0, len(movie), BATCH):
+        part = slice(start, start + BATCH)
+        created += session.write(
+            targets.kind.statement("load/links"),
+            movies=[movies.keys[m] for m in movie[part]],
+            targets=[targets.keys[t] for t in target[part]],
+        )[0]["created"]
+    return Tally.of(len(movie), created)

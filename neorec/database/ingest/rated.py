@@ -1,0 +1,131 @@
+"""Writing ratings. Each carries `neorec: true`, and one that does not is never changed.
+
+A transaction reads what its users have rated, compares here, and creates only what is missing.
+That is safe to run twice, like MERGE, without MERGE's search for every relationship.
+
+Most of the server's work is the commit, which locks both ends of each new relationship. So each
+writer has its own share of the movies and starts at other users, and none waits for another.
+"""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from neorec import progress
+from neorec.data.events import Events, offsets_of, pairs
+from neorec.database import values
+from neorec.database.ingest.tally import Tally
+from neorec.database.session import Key, Session, Transaction
+
+BATCH = 20_000
+WRITERS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Some ratings, sorted by user. `user` and `movie` are positions in `users` and `movies`."""
+
+    users: np.ndarray
+    movies: np.ndarray
+    user: np.ndarray
+    movie: np.ndarray
+    rating: np.ndarray
+    timestamp: np.ndarray
+
+    @classmethod
+    def of(cls, ratings: Events, users: list[Key], movies: list[Key]) -> "Batch":
+        keys = np.array(users, object), np.array(movies, object)
+        blank = np.broadcast_to(np.nan, len(ratings))
+        rating, timestamp = (blank if x is None else x for x in (ratings.rating, ratings.timestamp))
+        return cls(*keys, ratings.user, ratings.movie, rating, timestamp)
+
+    def __len__(self) -> int:
+        return len(self.user)
+
+    def where(self, keep: np.ndarray | slice) -> "Batch":
+        columns = self.user, self.movie, self.rating, self.timestamp
+        return Batch(self.users, self.movies, *(column[keep] for column in columns))
+
+    def columns(self) -> dict[str, Any]:
+        """As a statement's parameters, naming each user and each movie once."""
+        users, counts = np.unique(self.user, return_counts=True)
+        movies, movie = np.unique(self.movie, return_inverse=True)
+        return {
+            "users": self.users[users].tolist(),
+            "offsets": offsets_of(counts).tolist(),
+            "movies": self.movies[movies].tolist(),
+            "movie": movie.tolist(),
+            "ratings": values.listed(self.rating),
+            "timestamps": values.listed(self.timestamp, whole=True),
+        }
+
+    def stored(self, tx: Transaction, users: np.ndarray) -> pd.DataFrame:
+        """Those by `users` that the graph has: `entry`, `rating`, `timestamp` and `ours`."""
+        movies = np.unique(self.movie)
+        keys = {"users": self.users[users].tolist(), "movies": self.movies[movies].tolist()}
+        rows = tx.run("load/ratings-find", **keys) if len(users) else []
+        user = np.repeat(users[[row["i"] for row in rows]], [len(row["movies"]) for row in rows])
+        found = pd.Index(values.joined(rows, "movies"), dtype=object)
+        movie = movies[pd.Index(keys["movies"], dtype=object).get_indexer(found)]
+        columns = {
+            "entry": pd.Index(pairs(self.user, self.movie)).get_indexer(pairs(user, movie)),
+            "rating": values.numbers(values.joined(rows, "ratings"), tx.mapping.rating),
+            "timestamp": values.seconds(values.joined(rows, "timestamps"), tx.mapping.timestamp),
+            "ours": np.array(values.joined(rows, "ours"), bool),
+        }
+        # Of parallel relationships, ours is the one to compare with.
+        table = pd.DataFrame(columns)[columns["entry"] >= 0].sort_values(["entry", "ours"])
+        return table.drop_duplicates("entry", keep="last")
+
+
+def write(session: Session, ratings: Events, users: list[Key], movies: list[Key]) -> Tally:
+    """Create the ratings that are missing, and update ours unless the graph's is the later."""
+    whole = Batch.of(ratings, users, movies)
+    has_rated = pd.Index(users, dtype=object).isin(session.read("load/raters")[0]["keys"])
+    writers = WRITERS if len(whole) > BATCH else 1
+    # Dealt out in order of popularity, the movies give each writer as much to do.
+    writer_of = np.bincount(ratings.movie).argsort().argsort() % writers
+    starts = np.arange(0, len(whole), writers * BATCH)
+    stopped = threading.Event()
+
+    def write_share(writer: int, advance: progress.Advance) -> Tally:
+        tally = Tally()
+        for start in np.roll(starts, writer * len(starts) // writers):
+            block = whole.where(slice(start, start + writers * BATCH))
+            if not stopped.is_set() and (batch := block.where(writer_of[block.movie] == writer)):
+                tally += session.transact(partial(_write, batch, has_rated))
+                advance(len(batch))
+        return tally
+
+    with progress.task("Writing ratings", len(whole)) as advance, ThreadPoolExecutor() as pool:
+        try:
+            shares = [pool.submit(write_share, writer, advance) for writer in range(writers)]
+            return sum((share.result() for share in as_completed(shares)), Tally())
+        finally:
+            stopped.set()
+
+
+def _write(batch: Batch, has_rated: np.ndarray, tx: Transaction) -> Tally:
+    users = np.unique(batch.user)
+    old = batch.stored(tx, users if tx.is_retry else users[has_rated[users]])
+    again = batch.where(old["entry"].to_numpy())
+    differs = _differs(again.rating, old["rating"]) | _differs(again.timestamp, old["timestamp"])
+    earlier = again.timestamp < old["timestamp"].to_numpy()
+    wins = differs & old["ours"].to_numpy() & ~earlier
+    if wins.any():
+        tx.run("load/ratings-update", **again.where(wins).columns())
+    new = np.ones(len(batch), bool)
+    new[old["entry"]] = False
+    if new.any():
+        tx.run("load/ratings-create", **batch.where(new).columns())
+    return Tally.of(len(batch), int(new.sum()), int(wins.sum()), int((differs & ~wins).sum()))
+
+
+def _differs(new: np.ndarray, old: pd.Series) -> np.ndarray:
+    """A value that the input lacks differs from nothing."""
+    return ~np.isnan(new) & (new != old.to_numpy())

@@ -1,0 +1,64 @@
+"""Deleting what neorec loaded, and nothing else.
+
+A node or relationship of ours that someone has added to (a label, a property, a relationship)
+loses our values and stays, a node with its key.
+"""
+
+from functools import partial
+from operator import itemgetter
+
+from neorec import progress
+from neorec.database import kinds
+from neorec.database.batching import batches
+from neorec.database.ingest.nodes import OURS
+from neorec.database.kinds import Kind
+from neorec.database.session import Row, Session, Transaction
+
+BATCH = 25_000  # relationships in one transaction
+LIMIT = 2 * BATCH  # binds only for a node with very many
+NODES = 2_000
+
+
+def remove(session: Session) -> int:
+    """Returns how many of neorec's nodes stay because others have added to them."""
+    mapping = session.mapping
+    found = {
+        kind: session.read(kind.statement("remove/candidates")) for kind in kinds.every(mapping)
+    }
+    users, movies = kinds.users(mapping), kinds.movies(mapping)
+    leaving = {
+        users: ([mapping.rated], [mapping.rating, mapping.timestamp]),
+        movies: ([kind.link for kind in kinds.linked(mapping)], []),
+    }
+    degree = itemgetter("degree")
+    total = sum(degree(row) for kind in leaving for row in found[kind])
+    with progress.task("Deleting the earlier data", total) as advance:
+        for kind, (types, values) in leaving.items():
+            scope = {"types": types, "blank": dict.fromkeys(values), "limit": LIMIT}
+            statement = kind.statement("remove/relationships")
+            for rows in batches(filter(degree, found[kind]), degree, BATCH):
+                keys = [row["key"] for row in rows]
+                while session.write(statement, keys=keys, **scope)[0]["removed"] == LIMIT:
+                    pass
+                advance(sum(map(degree, rows)))
+        return sum(
+            session.transact(partial(_remove_nodes, kind, rows[start : start + NODES]))
+            for kind, rows in found.items()
+            for start in range(0, len(rows), NODES)
+        )
+
+
+def _remove_nodes(kind: Kind, rows: list[Row], tx: Transaction) -> int:
+    keys = [row["key"] for row in rows]
+    staying = tx.run(kind.statement("remove/nodes"), keys=keys, name=kind.key)
+    changes = [
+        dict.fromkeys(set(row["ours"]) - {kind.key}) | ({OURS: [kind.key]} if row["made"] else {})
+        for row in staying
+    ]
+    if staying:
+        tx.run(
+            kind.statement("load/nodes-update"),
+            keys=[row["key"] for row in staying],
+            changes=changes,
+        )
+    return sum(row["made"] for row in staying)

@@ -1,0 +1,142 @@
+"""A model's lists, ranked in large blocks and written in small transactions."""
+
+from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from neorec.data.events import offsets_of
+from neorec.data.ids import Ids
+from neorec.database.failures import Rejected
+from neorec.database.scores import runs
+from neorec.database.session import Row, Session
+from neorec.errors import NeorecError
+from neorec.methods.model import Model
+from neorec.parallel import spans
+from neorec.progress import Advance
+from neorec.ranking.top_k import Lists
+
+ENTRIES_PER_BLOCK = 640_000  # Reasons are found movie by movie, so many users share the work.
+ENTRIES_PER_TRANSACTION = 2_560
+LISTS_PER_TRANSACTION = 128  # Bounds a transaction whose new lists are shorter than the old.
+WRITERS = 2  # One sends and plans while the other writes.
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """The lists of some users, with a list of reasons per entry; or of some movies, without."""
+
+    owners: Ids
+    positions: np.ndarray
+    movies: Ids
+    lists: Lists
+    reasons: Lists | None = None
+    shares: np.ndarray | None = None  # entries x parts
+
+
+def blocks_of(count: int, top: int, at_most: int = ENTRIES_PER_BLOCK) -> list[np.ndarray]:
+    """The positions of `count` users or movies, in blocks whose lists fit in memory."""
+    size = min(at_most, ENTRIES_PER_BLOCK // top)
+    return [np.arange(span.start, span.stop) for span in spans(count, size)]
+
+
+def scores(model: Model, users: np.ndarray, top: int, allowed: np.ndarray | None = None) -> Block:
+    """These users' lists. That of a user with nothing to go by is empty."""
+    data = model.data
+    known = model.knows(users)
+    best = model.top(users[known], top, allowed)
+    counts = np.zeros(len(users), np.int64)
+    counts[known] = best.counts
+    lists = Lists(offsets_of(counts), best.movie, best.value)
+    shares = model.shares(users[lists.owner], lists.movie, lists.value) if model.parts else None
+    return Block(data.users, users, data.movies, lists, model.reasons(users, lists), shares)
+
+
+def neighbours(model: Model, movies: np.ndarray, top: int) -> Block:
+    return Block(model.data.movies, movies, model.data.movies, model.neighbours(movies, top))
+
+
+def write(session: Session, run: str, method: str, block: Block, advance: Advance) -> int:
+    """Replace each list of a block. Returns how many of their owners the graph has."""
+    statement = "lists/write-scores" if block.owners.kind == "user" else "lists/write-similar"
+    names = {"run": run, "method": method, "ours": runs.OURS}
+    keys = _movie_keys(session, block)
+    longest = max(1, block.lists.counts.max(initial=0))
+    size = max(1, min(LISTS_PER_TRANSACTION, ENTRIES_PER_TRANSACTION // longest))
+
+    def write_batch(span: slice) -> int:
+        batch = f"{block.owners.kind} {block.positions[span.start]}"
+        columns = _columns(session, block, keys, span)
+        found = _send(session, statement, names | columns | {"batch": batch})
+        advance(span.stop - span.start)
+        return found
+
+    pool = ThreadPoolExecutor(WRITERS)
+    try:
+        return sum(pool.map(write_batch, spans(len(block.lists), size)))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _movie_keys(session: Session, block: Block) -> np.ndarray:
+    """By position, the stored key of each movie that the block names."""
+    named = np.zeros(len(block.movies), bool)
+    named[block.lists.movie] = True
+    if block.reasons is not None:
+        named[block.reasons.movie] = True
+    keys = np.empty(len(block.movies), object)
+    keys[named] = [session.movie_key(id) for id in block.movies[named]]
+    return keys
+
+
+def _columns(session: Session, block: Block, keys: np.ndarray, span: slice) -> Row:
+    """The parameters of one transaction: a flat list per property, which is quickest to send."""
+    lists, entries = _part(block.lists, span)
+    key_of = session.user_key if block.owners.kind == "user" else session.movie_key
+    owners = map(key_of, block.owners[block.positions[span]])
+    places = zip(lists.split(block.movies[lists.movie]), lists.offsets.tolist(), strict=False)
+    columns: dict[str, Any] = {
+        "lists": [
+            (owner, {movie: entry for entry, movie in enumerate(movies, first)})
+            for owner, (movies, first) in zip(owners, places, strict=True)
+        ],
+        "movie": keys[lists.movie].tolist(),
+        "rank": lists.rank.tolist(),
+        "score": lists.value.tolist(),
+    }
+    if block.reasons is not None:
+        reasons, _ = _part(block.reasons, entries)
+        columns["because"] = reasons.split(keys[reasons.movie])
+        columns["contributions"] = reasons.split(reasons.value)
+        columns["shares"] = None if block.shares is None else block.shares[entries].tolist()
+    return columns
+
+
+def _part(lists: Lists, span: slice) -> tuple[Lists, slice]:
+    """Some consecutive lists, and where their entries lie."""
+    offsets = lists.offsets[span.start : span.stop + 1]
+    entries = slice(offsets[0], offsets[-1])
+    return Lists(offsets - offsets[0], lists.movie[entries], lists.value[entries]), entries
+
+
+def _send(session: Session, statement: str, parameters: Row, tries: int = 3) -> int:
+    try:
+        rows = session.write(statement, **parameters)
+    except Rejected as error:
+        if tries > 1 and error.code.endswith("EntityNotFound"):  # A node was deleted meanwhile.
+            return _send(session, statement, parameters, tries - 1)
+        raise
+    if not rows:
+        raise NeorecError("This run's ScoreRun node was deleted. Run the same command again.")
+    return rows[0]["found"]
+
+
+def ahead(blocks: Iterator[Block]) -> Generator[Block, None, None]:
+    """The same blocks, each computed while the one before it is written."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, blocks, None)
+        while (block := coming.result()) is not None:
+            coming = pool.submit(next, blocks, None)
+            yield block

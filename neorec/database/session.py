@@ -1,0 +1,184 @@
+"""A connection to one database, which runs the files of cypher/ under one mapping."""
+
+import itertools
+import logging
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import neo4j
+
+from neorec.database import statements
+from neorec.database.failures import explained
+from neorec.database.mapping import Mapping
+from neorec.database.statements import Generic
+from neorec.errors import NeorecError
+from neorec.localdb import Address
+
+T = TypeVar("T")
+Row = dict[str, Any]
+Key = str | int
+Statement = str | Generic
+
+OLDEST = (5, 23)  # the first with `CALL (x) { ... }`
+CONNECT_SECONDS = 5
+RETRY_SECONDS = 15
+LEASES = 16  # how many transactions of one run can write at once
+
+# Without a handler, logging prints the driver's notes on each retry to the terminal.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
+
+
+@dataclass(frozen=True)
+class Transaction:
+    """Statements that take effect together or not at all."""
+
+    inner: neo4j.ManagedTransaction | neo4j.Transaction
+    mapping: Mapping
+    is_retry: bool = False  # An earlier attempt may have committed unbeknown to us.
+
+    def run(self, name: Statement, /, **parameters: Any) -> list[Row]:
+        return list(self.stream(name, **parameters))
+
+    def stream(self, name: Statement, /, **parameters: Any) -> Iterator[Row]:
+        """The rows of a statement, as they arrive."""
+        cypher = name.text if isinstance(name, Generic) else statements.text(name, self.mapping)
+        return map(dict, self.inner.run(cypher, parameters))
+
+
+class Session:
+    """Safe to share between threads. A pickled one reconnects, and writes under the same lock.
+
+    Parameters are plain Python values: under the command line the driver does not know numpy.
+    """
+
+    def __init__(self, address: Address, mapping: Mapping, lease: str | None = None) -> None:
+        self.address = address
+        self.mapping = mapping
+        self.lease = lease  # set by `lock.writing`
+        self._turns = itertools.count(os.getpid())
+        self._integer_keys: dict[str, bool] = {}
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()  # read our writes on a cluster
+        self.driver = neo4j.GraphDatabase.driver(
+            address.uri,
+            auth=(address.username, address.password) if address.password else None,
+            connection_timeout=CONNECT_SECONDS,
+            connection_acquisition_timeout=2 * CONNECT_SECONDS,
+            max_transaction_retry_time=RETRY_SECONDS,
+            initial_retry_delay=0.1,
+            notifications_min_severity="OFF",
+            telemetry_disabled=True,
+        )
+
+    @classmethod
+    def open(cls, address: Address, mapping: Mapping) -> "Session":
+        """Connect, and fail at once if the server is away, refuses the login or is too old."""
+        with explained(address, connected=False), ExitStack() as on_failure:
+            try:
+                session = on_failure.enter_context(cls(address, mapping))
+                with session.connection() as connection:
+                    answer = connection.run("RETURN 1").consume()
+            except ValueError as error:  # what the driver raises for an unknown host
+                raise neo4j.exceptions.ServiceUnavailable from error
+            require_supported(answer.server.agent)
+            session.address = replace(address, database=answer.database or address.database)
+            on_failure.pop_all()
+        return session
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Session, (self.address, self.mapping, self.lease)
+
+    def __enter__(self) -> "Session":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.driver.close()
+
+    def connection(self) -> neo4j.Session:
+        """One of the driver's own sessions on this database."""
+        database = self.address.database or None
+        return self.driver.session(database=database, bookmark_manager=self._bookmarks)
+
+    def read(self, name: Statement, /, **parameters: Any) -> list[Row]:
+        """The rows of a statement that changes nothing."""
+        return self.transact(lambda tx: tx.run(name, **parameters), write=False)
+
+    def write(self, name: Statement, /, **parameters: Any) -> list[Row]:
+        """Run a statement in a transaction of its own. It must be safe to run twice."""
+        return self.transact(lambda tx: tx.run(name, **parameters))
+
+    def transact(self, work: Callable[[Transaction], T], write: bool = True) -> T:
+        """Run `work` in one transaction, and again after a deadlock or a lost connection.
+
+        A commit whose answer was lost is run again too, so `work` must be safe to run twice.
+        """
+        # Every attempt locks the same lease, and so waits for the outcome of the one before.
+        slot = next(self._turns) % LEASES
+        attempts = itertools.count()
+
+        def attempt(inner: neo4j.ManagedTransaction) -> T:
+            tx = Transaction(inner, self.mapping, is_retry=next(attempts) > 0)
+            if write and self.lease:
+                self._hold_lease(tx, slot)
+            return work(tx)
+
+        def execute() -> T:
+            with self.connection() as connection:
+                return (connection.execute_write if write else connection.execute_read)(attempt)
+
+        with explained(self.address):
+            try:
+                return execute()
+            except neo4j.exceptions.IncompleteCommit:  # which the driver dare not retry
+                return execute()
+
+    @contextmanager
+    def held_open(self, **metadata: str) -> Iterator[Transaction]:
+        """A transaction on a connection of its own, with no time limit, that is never committed."""
+        with explained(self.address), self.connection() as connection:
+            yield Transaction(connection.begin_transaction(metadata, timeout=0), self.mapping)
+
+    def run(self, cypher: str, parameters: Row | None = None) -> list[Row]:
+        """Run Cypher as it stands, once, committing as it goes. Nodes come as their properties."""
+        with explained(self.address), self.connection() as connection:
+            return connection.run(cypher, parameters).data()
+
+    def user_key(self, id: str | int) -> Key:
+        """A user's id as the graph stores it: text, or an integer."""
+        return self._key("user", str(id))
+
+    def movie_key(self, id: str | int) -> Key:
+        """A movie's id as the graph stores it."""
+        return self._key("movie", str(id))
+
+    def forget_keys(self) -> None:
+        """Look at the graph's keys anew, since its nodes have been replaced."""
+        self._integer_keys.clear()
+
+    def _key(self, kind: str, id: str) -> Key:
+        if kind not in self._integer_keys:
+            for found, sample in self.read("graph/sample-keys")[0].items():
+                self._integer_keys[found] = isinstance(sample, int | float)
+        whole = self._integer_keys[kind] and re.fullmatch(r"0|-?[1-9][0-9]{0,18}", id)
+        return int(id) if whole and abs(int(id)) < 2**63 else id
+
+    def _hold_lease(self, tx: Transaction, slot: int) -> None:
+        if not tx.run("lock/lease-hold", lease=self.lease, slot=slot):
+            raise NeorecError(
+                "This run lost its lock on the database and another has taken over. "
+                "Run the same command again."
+            )
+
+
+def require_supported(agent: str) -> None:
+    """Refuse a server, named as in `Neo4j/5.26.0`, that cannot run neorec's Cypher."""
+    version = tuple(map(int, re.findall(r"\d+", agent.partition("/")[2])[:2]))
+    if version < OLDEST:
+        oldest = ".".join(map(str, OLDEST))
+        raise NeorecError(f"The server is {agent}, and neorec needs {oldest} or later. Upgrade it.")

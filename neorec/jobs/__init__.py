@@ -1,0 +1,1 @@
+"""The work behind `load`, `score`, `unscore` and `status`. One job writes at a time."""

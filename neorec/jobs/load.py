@@ -1,0 +1,104 @@
+"""A Dataset into the graph. Every step is safe to repeat, so a rerun finishes a stopped load."""
+
+import hashlib
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from neorec import progress
+from neorec.data.dataset import Dataset
+from neorec.database import lock, schema
+from neorec.database.ingest import collision, journal, nodes, rated, removal
+from neorec.database.ingest.journal import Loads
+from neorec.database.ingest.nodes import Nodes
+from neorec.database.ingest.tally import Tally
+from neorec.database.session import Row, Session
+from neorec.errors import NeorecError
+from neorec.jobs.unscore import unscore
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """What a load did with each kind of node and relationship."""
+
+    tallies: dict[str, Tally]
+
+    @property
+    def rows(self) -> list[Row]:
+        return [{"what": what, **asdict(tally)} for what, tally in self.tallies.items()]
+
+
+def load(session: Session, data: Dataset, replace: bool = False, add: bool = False) -> Loaded:
+    if replace and add:
+        raise NeorecError("Pass either --replace or --add, not both.")
+    if not (len(data.users) or len(data.movies)):
+        raise NeorecError("The data set is empty, so there is nothing to load.")
+    digest = _digest(data)
+    with lock.writing(session, "load"):
+        wanted = nodes.keyed_like_graph(session, nodes.of(session.mapping, data))
+        if replace:
+            _clear(session, digest)
+        else:
+            if not (_resumes(session, digest) or add):
+                collision.refuse(session, wanted["user"], wanted["movie"], data.ratings)
+            journal.record(session, digest, "loading")
+        tallies = _write(session, data, wanted)
+        journal.record(session, digest, "complete", forget=("loading",))
+    session.forget_keys()
+    return Loaded(tallies)
+
+
+def holds_other_data(session: Session, data: Dataset) -> bool:
+    """Whether the database holds anything but a load of `data` and neorec's results on it."""
+    found = Loads.of(session)
+    if {*found.complete, *found.loading, *found.replacing} - {_digest(data)}:
+        return True
+    return session.read("load/foreign")[0]["found"]
+
+
+def _resumes(session: Session, digest: str) -> bool:
+    """Whether this data has been loaded before, whole or in part."""
+    before = Loads.of(session)
+    if before.replacing:
+        raise NeorecError(
+            "A `neorec load --replace` has not finished, so parts of two data sets may be in the "
+            "graph. Run it again, with --replace."
+        )
+    if set(before.loading) - {digest}:
+        progress.log.warning("A load of other data never finished. What it wrote stays.")
+    return digest in before.complete + before.loading
+
+
+def _clear(session: Session, digest: str) -> None:
+    journal.record(session, digest, "replacing", forget=("complete", "loading", "replacing"))
+    unscore(session)
+    if staying := removal.remove(session):
+        progress.log.warning(
+            "%d nodes stay, with their ids, because they hold data that neorec did not write. "
+            "A new user or movie with one of those ids takes that data over.",
+            staying,
+        )
+
+
+def _write(session: Session, data: Dataset, wanted: dict[str, Nodes]) -> dict[str, Tally]:
+    users, movies = wanted["user"], wanted["movie"]
+    with progress.task("Writing users and movies"):
+        schema.ensure_indexes(session, [each.kind for each in wanted.values()])
+        tallies = {f"{kind}s": nodes.write(session, each) for kind, each in wanted.items()}
+        for kind, links in data.links.items():
+            tallies[f"{kind} links"] = nodes.write_links(session, movies, wanted[kind], links)
+    return tallies | {"ratings": rated.write(session, data.ratings, users.keys, movies.keys)}
+
+
+def _digest(data: Dataset) -> str:
+    """Equal for equal data. The order of the input's rows makes no difference."""
+    digest = hashlib.sha256()
+    ratings = data.ratings
+    for column in ratings.offsets, ratings.movie, ratings.rating, ratings.timestamp:
+        digest.update(b"" if column is None else np.ascontiguousarray(column).data)
+    for table in data.user_table, data.movie_table:
+        digest.update(table.to_csv().encode())
+    for kind, links in sorted(data.links.items()):
+        digest.update(repr((kind, list(links.names[:]))).encode())
+        digest.update(np.array(links.matrix.nonzero(), np.int64).data)
+    return digest.hexdigest()[:16]

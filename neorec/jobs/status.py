@@ -1,0 +1,58 @@
+"""What is loaded, what is scored, and whether the scores still match the ratings."""
+
+from collections.abc import Callable
+from functools import cache, partial
+
+from neorec.database import lock
+from neorec.database.ingest import journal
+from neorec.database.scores import fingerprints, runs
+from neorec.database.scores.fingerprints import Fingerprints
+from neorec.database.session import Row, Session
+
+COLUMNS = ("name", "state", "users", "movies", "ratings", "changed", "top", "run", "updated")
+
+
+def status(session: Session) -> list[Row]:
+    """A row for the graph, then one for each method that has been scored."""
+    job, size = lock.holder(session), session.read("graph/size")[0]
+    now = cache(partial(fingerprints.current, session))
+    rows = [{"name": "graph", "state": _graph_state(session, job, size)} | size]
+    for run in runs.latest(session).values():
+        rows.append(_facts(run) | _state(session, run, job, size, now))
+    return [{column: row.get(column) for column in COLUMNS} for row in rows]
+
+
+def _graph_state(session: Session, job: str | None, size: Row) -> str:
+    if job == "load":
+        return "loading"
+    if journal.unfinished(session):
+        return "interrupted"
+    return "loaded" if any(size.values()) else "empty"
+
+
+def _facts(run: Row) -> Row:
+    updated = run.get("refreshed") or run.get("finished") or run["started"]
+    when = updated.to_native().isoformat(timespec="seconds")
+    return run | {"name": run["method"], "updated": when}
+
+
+def _state(
+    session: Session, run: Row, job: str | None, size: Row, now: Callable[[], Fingerprints]
+) -> Row:
+    """A run that was killed could not say so: only a live holder of the lock is running."""
+    if run["status"] == "running":
+        return {"state": "running" if job == "score" else "interrupted"}
+    if run["status"] == "removing":
+        return {"state": "removing" if job in ("unscore", "load") else "interrupted"}
+    if run["status"] != "complete":
+        return {"state": run["status"]}
+    then = fingerprints.saved(session, run)
+    changed = None if then is None else len(fingerprints.changed(run, then, now()))
+    moved = run["ratings"] != size["ratings"] if changed is None else changed > 0
+    if "pending" in run:
+        state = "running" if job == "refresh" else "interrupted"
+    elif moved or size["movies"] > run["movies"]:
+        state = "stale"
+    else:
+        state = "scored"
+    return {"state": state, "changed": changed}

@@ -1,0 +1,1 @@
+"""Answering questions: recommendations, explanations and similar movies."""
