@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from neorec import NeorecError, config
-from neorec.cli.common import Format, show
 from neorec.cli.model_options import chosen_methods
+from neorec.cli.terminal import Format, show
 from neorec.recommenders.save_parameters import save_parameters
 
 ROWS = [{"title": "=1+1", "note": "[red]x\x1b[2J", "score": -1.5, "gap": float("nan")}]

@@ -5,11 +5,11 @@ Each function takes a Dataset, a DataFrame of `source`, `target` and optionally 
 """
 
 from neorec.analysis.clustering import Clusters, clusters
-from neorec.analysis.geometry import correspondence, embedding, principal_components
+from neorec.analysis.coordinates import correspondence, embedding, principal_components
 from neorec.analysis.importance import centrality, outliers
 from neorec.analysis.map_page import movie_map
 from neorec.analysis.network import Network
-from neorec.analysis.points import neighbour_graph
+from neorec.analysis.point_graph import neighbour_graph
 from neorec.analysis.proximity import commute_times, discriminant, nearest
 
 __all__ = [

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from neorec import progress
-from neorec.analysis import extra, geometry
+from neorec.analysis import coordinates, scikit_learn
 from neorec.analysis.network import MOVIE, POINT, AnyGraph, Network
 from neorec.analysis.proximity import known_distance
 from neorec.errors import NeorecError
@@ -51,7 +51,7 @@ def clusters(
 
 def clouds(network: Network, k: int | None, distance: str | None) -> list[Cloud]:
     """What there is to cluster in each component that is large enough."""
-    extra.sklearn("cluster")
+    scikit_learn.sklearn("cluster")
     of_points = network.nodes["label"].iloc[0] == POINT  # whose degrees are all much alike
     distance = known_distance(distance or ("commute" if of_points else "cosine"))
     component = network.laplacian.component
@@ -74,7 +74,7 @@ def clouds(network: Network, k: int | None, distance: str | None) -> list[Cloud]
 def clustered(network: Network, found: list[Cloud], seed: int) -> Clusters:
     # Well-known movies are placed more surely, so they have more say in where a centre lies.
     say = np.sqrt(1 + network.data.popularity) if network.data else np.ones(len(network))
-    with progress.task("Clustering"), extra.repeatable():
+    with progress.task("Clustering"), scikit_learn.repeatable():
         groups = [group for cloud in found for group in _k_means(cloud, say[cloud.nodes], seed)]
     groups.sort(key=lambda group: (-len(group), group.min()))
     number = pd.Series(pd.NA, network.nodes.index, "Int64")
@@ -103,9 +103,11 @@ def _shares(sizes: np.ndarray, k: int) -> dict[int, int]:
 
 def _points(network: Network, nodes: np.ndarray, distance: str, axes: int) -> np.ndarray:
     if distance == "commute":
-        return geometry.commute_coordinates(network, nodes, None if len(nodes) <= EXACT else axes)
+        return coordinates.commute_coordinates(
+            network, nodes, None if len(nodes) <= EXACT else axes
+        )
     shrinkage = SHRINKAGE * network.data.edges.data.mean() if network.data else 0
-    return geometry.directions(network.among(nodes), axes, shrinkage)
+    return coordinates.directions(network.among(nodes), axes, shrinkage)
 
 
 def _k_means(cloud: Cloud, say: np.ndarray, seed: int) -> list[np.ndarray]:
@@ -114,7 +116,7 @@ def _k_means(cloud: Cloud, say: np.ndarray, seed: int) -> list[np.ndarray]:
     k = min(cloud.k, len(np.unique(points.round(9), axis=0)))
     if k < cloud.k:
         progress.log.info("There are fewer clusters than asked for, as some nodes coincide.")
-    model = extra.sklearn("cluster").KMeans(k, n_init=10, random_state=seed % 2**32)
+    model = scikit_learn.sklearn("cluster").KMeans(k, n_init=10, random_state=seed % 2**32)
     label = model.fit_predict(points, sample_weight=say)
     offset = np.linalg.norm(points - model.cluster_centers_[label], axis=1)
     # Typical is near the centre, and well enough known to be recognised.

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from neorec import progress
-from neorec.analysis import links
+from neorec.analysis import pagerank_hits
 from neorec.analysis.network import TOO_LARGE, AnyGraph, Network
 from neorec.errors import NeorecError
 
@@ -32,7 +32,7 @@ def centrality(
         progress.log.warning(f"{TOO_LARGE} The centrality column is empty.")
     with progress.task("Measuring centrality"):
         closeness = _closeness(network) if commute and network.solvable else np.nan
-        pagerank = links.pagerank(network.directed, damping, restart / restart.sum())
+        pagerank = pagerank_hits.pagerank(network.directed, damping, restart / restart.sum())
         hub, authority = _hits(network)
     table = network.table(pagerank=pagerank, hub=hub, authority=authority, centrality=closeness)
     return table.sort_values("pagerank", ascending=False, kind="stable", ignore_index=True)
@@ -78,8 +78,8 @@ def _closeness(network: Network) -> np.ndarray:
 def _hits(network: Network) -> tuple[np.ndarray, np.ndarray]:
     """Among ratings, an edge runs from a user to a movie: users are hubs, movies authorities."""
     if network.data is None:
-        return links.hits(network.directed)
-    users, movies = links.hits(network.data.edges)
+        return pagerank_hits.hits(network.directed)
+    users, movies = pagerank_hits.hits(network.data.edges)
     hub, authority = np.zeros((2, len(network)))
     authority[: len(movies)] = movies
     hub[len(movies) : len(movies) + len(users)] = users

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from neorec import methods, progress
-from neorec.analysis import clustering, layout
+from neorec.analysis import clustering, map_layout
 from neorec.analysis.network import Network
 from neorec.data.dataset import Dataset
 from neorec.errors import NeorecError
@@ -42,8 +42,8 @@ def movie_map(
     """
     if not isinstance(data, Dataset):
         raise NeorecError("The map shows movies. For another graph, use its principal components.")
-    if view not in layout.VIEWS:
-        raise NeorecError(f"There is no view {view!r}. Choose from: {', '.join(layout.VIEWS)}.")
+    if view not in map_layout.VIEWS:
+        raise NeorecError(f"There is no view {view!r}. Choose from: {', '.join(map_layout.VIEWS)}.")
     if toward and view != "taste":
         raise NeorecError("--toward is a view of its own. Leave out --view.")
     network = Network.of(data)
@@ -51,11 +51,11 @@ def movie_map(
     found = clustering.clouds(network, k, "cosine")
     references = pd.DataFrame()
     if toward:
-        place, references = layout.by_references(network, toward)
+        place, references = map_layout.by_references(network, toward)
     elif view == "taste":
-        place = layout.by_taste(found, data.popularity, seed)
+        place = map_layout.by_taste(found, data.popularity, seed)
     else:
-        place = layout.by_axes(network, view)
+        place = map_layout.by_axes(network, view)
     shown = np.isfinite(place).all(axis=1)
     if not shown.any():
         raise NeorecError("No movie is connected to all of these references. Choose others.")

@@ -5,8 +5,8 @@ import sys
 import typer
 
 from neorec.cli import analyze, db, demo, evaluate, load, query, recommend, score, status
-from neorec.cli.common import say
 from neorec.cli.display import reporting
+from neorec.cli.terminal import say
 from neorec.errors import NeorecError, on_command_line
 
 app = typer.Typer(

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import neorec
-from neorec.cli.analyze_subject import Annotatable, Subject
-from neorec.cli.common import say, show
+from neorec.cli.analyze_options import Annotatable, Subject
 from neorec.cli.model_options import chosen_methods
 from neorec.cli.option_groups import with_group
 from neorec.cli.source_options import Ratings
+from neorec.cli.terminal import say, show
 from neorec.errors import NeorecError
 
 if TYPE_CHECKING:

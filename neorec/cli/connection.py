@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from neorec.cli.common import assignments
+from neorec.cli.terminal import assignments
 
 if TYPE_CHECKING:
     from neorec.graph import Graph

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from neorec.cli.common import Format, FormatOption, YesOption, confirm, say, show
+from neorec.cli.terminal import Format, FormatOption, YesOption, confirm, say, show
 from neorec.localdb import Server
 
 app = typer.Typer(no_args_is_help=True)

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from neorec.cli.common import Format, say, show
 from neorec.cli.connection import EnvFileOption, open_graph
 from neorec.cli.model_options import chosen_methods
 from neorec.cli.recommend import show_explanation, show_recommendations
 from neorec.cli.source_options import SOURCE_HELP, Files
+from neorec.cli.terminal import Format, say, show
 from neorec.errors import NeorecError
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from neorec import progress
-from neorec.cli.common import say
+from neorec.cli.terminal import say
 
 WORTH_A_LINE = 0.2  # seconds
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from neorec import config
-from neorec.cli.common import Format, FormatOption, assignments, say, show
 from neorec.cli.model_options import MethodsOption, SeedOption, SetOption, chosen_methods, named
 from neorec.cli.option_groups import with_group
 from neorec.cli.source_options import Ratings
+from neorec.cli.terminal import Format, FormatOption, assignments, say, show
 from neorec.errors import NeorecError
 from neorec.methods import Method, known_name
 from neorec.recommenders.save_parameters import save_parameters

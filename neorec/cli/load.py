@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
-from neorec.cli.common import Format, FormatOption, YesOption, confirm, say, show
 from neorec.cli.connection import EnvFileOption, MapOption, open_graph
 from neorec.cli.option_groups import with_group
 from neorec.cli.source_options import SOURCE_HELP, Files
+from neorec.cli.terminal import Format, FormatOption, YesOption, confirm, say, show
 
 
 @with_group

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from neorec import config, methods
-from neorec.cli.common import assignments
+from neorec.cli.terminal import assignments
 from neorec.errors import NeorecError
 from neorec.methods import Method
 

@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 import typer
 
-from neorec.cli.common import Format, FormatOption, assignments, say, show
 from neorec.cli.connection import EnvFileOption, MapOption, open_graph
+from neorec.cli.terminal import Format, FormatOption, assignments, say, show
 from neorec.database import statements
 from neorec.database.mapping import Mapping
 from neorec.errors import NeorecError

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from neorec.cli.common import Format, FormatOption, say, show
 from neorec.cli.connection import EnvFileOption, MapOption, open_graph
+from neorec.cli.terminal import Format, FormatOption, say, show
 from neorec.errors import NeorecError
 
 if TYPE_CHECKING:

@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from neorec.cli.common import say
 from neorec.cli.connection import EnvFileOption, MapOption, open_graph
 from neorec.cli.model_options import (
     GenresOption,
@@ -16,6 +15,7 @@ from neorec.cli.model_options import (
     chosen_methods,
     named,
 )
+from neorec.cli.terminal import say
 from neorec.errors import NeorecError
 
 TOP = 20

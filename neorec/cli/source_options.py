@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from neorec.cli.common import assignments
 from neorec.cli.connection import EnvFileOption, MapOption, open_graph
 from neorec.cli.model_options import GenresOption, MinRatingOption, WeightOption
+from neorec.cli.terminal import assignments
 from neorec.errors import NeorecError
 
 if TYPE_CHECKING:

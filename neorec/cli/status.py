@@ -2,8 +2,8 @@
 
 import inspect
 
-from neorec.cli.common import Format, FormatOption, say, show
 from neorec.cli.connection import EnvFileOption, MapOption, open_graph
+from neorec.cli.terminal import Format, FormatOption, say, show
 from neorec.methods import DEFAULT_METHODS, METHODS, method_class
 
 ADVICE = {

@@ -69,7 +69,7 @@ def terminate(folder: Path) -> None:
 
 
 def _mark(folder: Path) -> str:
-    return f"-Dneorec.localdb={folder}"
+    return f"-Dneorec.server={folder}"
 
 
 def _failure(log: Path) -> NeorecError:

@@ -11,7 +11,7 @@ from urllib.parse import quote, urlencode
 
 from neorec import machine, progress
 from neorec.errors import NeorecError
-from neorec.localdb import archive, java, process, settings
+from neorec.localdb import backups, java, process, settings
 from neorec.localdb.release import Release
 from neorec.localdb.settings import DATABASE, HOST, USERNAME, Ports
 
@@ -91,7 +91,7 @@ class Server:
         if file.is_dir():
             raise NeorecError(f"{file} is a folder. Name a file, such as {file / 'neo4j.dump'}.")
         with self._locked(), _replacing(file) as partial, self._paused(recover=True):
-            archive.dump(self.folder, self.release, self.heap, partial)
+            backups.dump(self.folder, self.release, self.heap, partial)
 
     def restore(self, file: Path) -> None:
         """Replace the database by the dump in `file`, once that is unpacked and found sound."""
@@ -101,7 +101,7 @@ class Server:
         with self._locked():
             shutil.rmtree(staging, ignore_errors=True)
             try:
-                archive.unpack(file, staging, self.release, self.heap)
+                backups.unpack(file, staging, self.release, self.heap)
                 with self._paused():
                     _swap_in(staging / "data", self._data)
             finally:

@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 
 import neorec
 from neorec import NeorecError, analysis
-from neorec.analysis import layout
+from neorec.analysis import map_layout
 from tests.datasets import from_pairs, planted_tastes
 
 HOSTILE = "</script><img src=x onerror=document.title=1> Amélie $content <!--"
@@ -34,13 +34,13 @@ def share_beside_its_like(movies, kind):
     [{}, {"toward": ["Comedy", "Drama", "Horror", "Western"]}, {"view": "correspondence"}],
 )
 def test_movies_of_one_taste_lie_together(options, monkeypatch):
-    monkeypatch.setattr(layout, "LANDMARKS", 50)
+    monkeypatch.setattr(map_layout, "LANDMARKS", 50)
     movies = movies_of(analysis.movie_map(planted_tastes(), **options))
     assert len(movies) == 80
     assert share_beside_its_like(movies, movies["id"].to_numpy(int) % 4) > 0.8  # chance is 0.25
 
 
-@pytest.mark.parametrize("view", layout.VIEWS)
+@pytest.mark.parametrize("view", map_layout.VIEWS)
 @pytest.mark.parametrize("pairs", ["a:x", "a:w a:x a:y a:z", "a:v a:w b:w b:x c:y c:z"])
 def test_tiny_and_disconnected_graphs_have_a_map(pairs, view):
     shown = set(movies_of(analysis.movie_map(from_pairs(pairs, "unrated"), view=view))["id"])
@@ -62,7 +62,7 @@ def test_bad_options_are_refused(options, message):
 
 
 def test_the_map_of_movielens_is_not_taken_by_rare_movies(real_data, monkeypatch):
-    monkeypatch.setattr(layout, "LANDMARKS", 700)
+    monkeypatch.setattr(map_layout, "LANDMARKS", 700)
     movies = movies_of(analysis.movie_map(neorec.read(real_data("ml-100k"))))
     known = movies[movies["ratings"] >= 50]
     assert np.ptp(known["x"]) > 0.7 * np.ptp(movies["x"])

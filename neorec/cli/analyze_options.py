@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from neorec.cli.common import Format, FormatOption, say, show
 from neorec.cli.source_options import Ratings
+from neorec.cli.terminal import Format, FormatOption, say, show
 from neorec.errors import NeorecError
 
 if TYPE_CHECKING:

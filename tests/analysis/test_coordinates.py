@@ -6,7 +6,7 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn.decomposition import PCA
 
 from neorec import NeorecError, analysis
-from neorec.analysis import geometry
+from neorec.analysis import coordinates
 from neorec.data.dataset import Dataset
 from tests.analysis.graphs import SLIDES, axes_of, commute_matrix, connected, edges_of
 from tests.datasets import GENRES, from_pairs, planted_tastes
@@ -15,7 +15,7 @@ from tests.datasets import GENRES, from_pairs, planted_tastes
 @pytest.fixture(params=["dense", "iterative"])
 def either_eigensolver(request, monkeypatch):
     if request.param == "iterative":
-        monkeypatch.setattr(geometry, "SMALL", 0)
+        monkeypatch.setattr(coordinates, "SMALL", 0)
 
 
 def test_commute_times_on_the_slides_graph():
@@ -74,7 +74,7 @@ def test_only_the_largest_component_is_placed():
 
 
 def test_too_large_an_embedding_is_refused(monkeypatch):
-    monkeypatch.setattr(geometry, "MOST_EMBEDDED", 5)
+    monkeypatch.setattr(coordinates, "MOST_EMBEDDED", 5)
     with pytest.raises(NeorecError, match="principal components instead"):
         analysis.embedding(edges_of(SLIDES))
 

@@ -7,14 +7,14 @@ import pandas as pd
 from scipy import linalg
 
 from neorec import progress
-from neorec.analysis import extra, geometry, proximity
+from neorec.analysis import coordinates, proximity, scikit_learn
 from neorec.analysis.clustering import Cloud
 from neorec.analysis.network import MOVIE, Network
 from neorec.errors import NeorecError
 
 LANDMARKS = 2_000
 PERPLEXITY = 30
-AXES = {"commute": geometry.principal_components, "correspondence": geometry.correspondence}
+AXES = {"commute": coordinates.principal_components, "correspondence": coordinates.correspondence}
 VIEWS = ("taste", *AXES)
 
 
@@ -33,7 +33,7 @@ def by_taste(found: list[Cloud], popularity: np.ndarray, seed: int) -> np.ndarra
     place = np.full((len(popularity), 2), np.nan)
     place[movies[landmarks]] = flat
     if len(others):
-        beside = extra.sklearn("metrics").pairwise_distances_argmin(
+        beside = scikit_learn.sklearn("metrics").pairwise_distances_argmin(
             points[others], points[landmarks]
         )
         place[movies[others]] = flat[beside] + rng.normal(0, flat.std() / 30, (len(others), 2))
@@ -47,8 +47,10 @@ def _flattened(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     points = np.pad(points, ((0, 0), (0, 2)))
     points += rng.normal(0, 1e-4, points.shape)
     perplexity = min(PERPLEXITY, (len(points) - 1) / 3)
-    model = extra.sklearn("manifold").TSNE(perplexity=perplexity, max_iter=500, random_state=0)
-    with extra.repeatable():
+    model = scikit_learn.sklearn("manifold").TSNE(
+        perplexity=perplexity, max_iter=500, random_state=0
+    )
+    with scikit_learn.repeatable():
         return model.fit_transform(points)
 
 
