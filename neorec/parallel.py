@@ -8,11 +8,12 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numba
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import OpenBLASController, ThreadpoolController
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -20,6 +21,9 @@ R = TypeVar("R")
 kernel = numba.njit(cache=True, nogil=True, error_model="numpy")
 
 _WORKER = "neorec-worker"
+
+_blas_lock = threading.RLock()  # the garbage collector may end one `each` in the middle of another
+_blas_limits: list[Any] = []  # one for each holder; the first remembers the original setting
 
 
 def threads() -> int:
@@ -39,7 +43,7 @@ def each(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         yield from map(work, items)
         return
     pending: deque[Future[R]] = deque()
-    with _blas().limit(limits=1), ThreadPoolExecutor(threads(), _WORKER) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(threads(), _WORKER) as pool:
         try:
             for item in items:
                 pending.append(pool.submit(work, item))
@@ -56,8 +60,23 @@ def run(work: Callable[[T], object], items: Iterable[T]) -> None:
     deque(each(work, items), maxlen=0)
 
 
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Hold BLAS to one thread. The setting is process-wide, so the last to leave restores it."""
+    with _blas_lock:
+        _blas_limits.append(_blas().limit(limits=1))
+        OpenBLASController.clear_controlling_thread()  # or no other thread could restore it
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_limits.pop().restore_original_limits()
+            OpenBLASController.clear_controlling_thread()
+
+
 @cache
 def _blas() -> ThreadpoolController:
-    import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that it is found too)
+    # Loads SciPy's own BLAS, so that it is found too. It is slow, and one user's list needs none.
+    import scipy.linalg  # noqa: F401
 
     return ThreadpoolController().select(user_api="blas")

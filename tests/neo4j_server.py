@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from neorec.localdb import Address, Server
+from neorec.localdb import Address, Server, maven
 from neorec.localdb.release import Release
 from neorec.localdb.settings import quiet
 
@@ -55,8 +55,6 @@ def in_container(version):
 
 @contextmanager
 def managed(home, version):
-    from neorec.localdb import maven
-
     server = Server(home, HEAP, maven.pin(version) if version else None)
     try:
         yield server.start()

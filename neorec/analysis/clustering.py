@@ -9,14 +9,14 @@ from neorec import progress
 from neorec.analysis import coordinates, scikit_learn
 from neorec.analysis.network import MOVIE, POINT, AnyGraph, Network
 from neorec.analysis.proximity import known_distance
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput
 from neorec.linalg.matrices import reciprocal
 
 USUAL_CLUSTERS, MOST_CLUSTERS = 12, 100
 EXACT = 2_000  # nodes, up to which plain commute time keeps every axis
 AXES = 24  # or twice the number of clusters
 SHRINKAGE = 10  # ratings
-SLIVER = 0.1  # of an average cluster: a smaller component gets no cluster of its own
+SMALLEST_SHARE = 0.1  # of an average cluster: a smaller component gets no cluster of its own
 TYPICAL, GENRES = 4, 3  # how many describe a cluster
 
 
@@ -29,8 +29,8 @@ class Clusters:
 
 
 @dataclass(frozen=True, eq=False)
-class Cloud:
-    """The nodes of one component as points, and how many clusters they are due."""
+class Component:
+    """The nodes of one component as points, and how many clusters to cut them into."""
 
     nodes: np.ndarray
     points: np.ndarray
@@ -46,56 +46,57 @@ def clusters(
     of degree taken out. No cluster spans two components.
     """
     network = Network.of(graph)
-    return clustered(network, clouds(network, k, distance), seed)
+    return clustered(network, embed_components(network, k, distance), seed)
 
 
-def clouds(network: Network, k: int | None, distance: str | None) -> list[Cloud]:
-    """What there is to cluster in each component that is large enough."""
-    scikit_learn.sklearn("cluster")
+def embed_components(network: Network, k: int | None, distance: str | None) -> list[Component]:
+    """The points to cluster in each component that is large enough."""
+    scikit_learn.module("cluster")
     of_points = network.nodes["label"].iloc[0] == POINT  # whose degrees are all much alike
     distance = known_distance(distance or ("commute" if of_points else "cosine"))
     component = network.laplacian.component
-    wanted = _subjects(network) & (network.laplacian.size > 1)
+    wanted = _to_cluster(network) & (network.laplacian.size > 1)
     most = min(MOST_CLUSTERS, wanted.sum())
     if not most:
-        raise NeorecError("No edge of this graph joins two nodes. Check the edge list.")
+        raise InvalidInput("No edge of this graph joins two nodes. Check the edge list.")
     k = int(np.clip(np.sqrt(wanted.sum() / 4), min(2, most), USUAL_CLUSTERS)) if k is None else k
     if not 1 <= k <= most:
-        raise NeorecError(f"This graph can be cut into 1 to {most} clusters, not {k}.")
-    found = []
+        raise InvalidInput(f"This graph can be cut into 1 to {most} clusters, not {k}.")
+    embedded = []
     with progress.task("Embedding the graph"):
         for part, share in _shares(np.bincount(component[wanted]), k).items():
             nodes = np.flatnonzero(component == part)
             points = _points(network, nodes, distance, max(AXES, 2 * share))
-            found.append(Cloud(nodes[wanted[nodes]], points[wanted[nodes]], share))
-    return found
+            embedded.append(Component(nodes[wanted[nodes]], points[wanted[nodes]], share))
+    return embedded
 
 
-def clustered(network: Network, found: list[Cloud], seed: int) -> Clusters:
-    # Well-known movies are placed more surely, so they have more say in where a centre lies.
-    say = np.sqrt(1 + network.data.popularity) if network.data else np.ones(len(network))
-    with progress.task("Clustering"), scikit_learn.repeatable():
-        groups = [group for cloud in found for group in _k_means(cloud, say[cloud.nodes], seed)]
+def clustered(network: Network, embedded: list[Component], seed: int) -> Clusters:
+    """Run k-means in each component, and describe the clusters."""
+    # Well-known movies are placed more surely, so they weigh more in where a centre lies.
+    weight = np.sqrt(1 + network.data.popularity) if network.data else np.ones(len(network))
+    with progress.task("Clustering"), scikit_learn.one_thread():
+        groups = [group for part in embedded for group in _k_means(part, weight[part.nodes], seed)]
     groups.sort(key=lambda group: (-len(group), group.min()))
     number = pd.Series(pd.NA, network.nodes.index, "Int64")
     for position, group in enumerate(groups, 1):
         number.iloc[group] = position
-    members = network.table(cluster=number)[_subjects(network)]
+    members = network.table(cluster=number)[_to_cluster(network)]
     if left_out := members["cluster"].isna().sum():
         progress.log.info(f"{left_out:,} nodes are in no cluster: they are cut off from the rest.")
     rows = [{"cluster": n, **_described(network, group)} for n, group in enumerate(groups, 1)]
     return Clusters(members, pd.DataFrame(rows))
 
 
-def _subjects(network: Network) -> np.ndarray:
+def _to_cluster(network: Network) -> np.ndarray:
     return network.labelled(MOVIE if network.data else None)
 
 
 def _shares(sizes: np.ndarray, k: int) -> dict[int, int]:
     """Deal k clusters to components: one to each sizeable one, the rest by size."""
     largest = np.argsort(-sizes, kind="stable")[:k]
-    bar = min(SLIVER * sizes.sum() / k, sizes.max())
-    shares = {int(part): 1 for part in largest if sizes[part] >= bar}
+    smallest = min(SMALLEST_SHARE * sizes.sum() / k, sizes.max())
+    shares = {int(part): 1 for part in largest if sizes[part] >= smallest}
     for _ in range(k - len(shares)):
         shares[max(shares, key=lambda part: sizes[part] / shares[part])] += 1
     return shares
@@ -103,25 +104,24 @@ def _shares(sizes: np.ndarray, k: int) -> dict[int, int]:
 
 def _points(network: Network, nodes: np.ndarray, distance: str, axes: int) -> np.ndarray:
     if distance == "commute":
-        return coordinates.commute_coordinates(
-            network, nodes, None if len(nodes) <= EXACT else axes
-        )
+        kept = None if len(nodes) <= EXACT else axes
+        return coordinates.commute_coordinates(network, nodes, kept)
     shrinkage = SHRINKAGE * network.data.edges.data.mean() if network.data else 0
     return coordinates.directions(network.among(nodes), axes, shrinkage)
 
 
-def _k_means(cloud: Cloud, say: np.ndarray, seed: int) -> list[np.ndarray]:
+def _k_means(component: Component, weight: np.ndarray, seed: int) -> list[np.ndarray]:
     """The nodes of each cluster, the most typical first."""
-    points = cloud.points
-    k = min(cloud.k, len(np.unique(points.round(9), axis=0)))
-    if k < cloud.k:
+    points = component.points
+    k = min(component.k, len(np.unique(points.round(9), axis=0)))
+    if k < component.k:
         progress.log.info("There are fewer clusters than asked for, as some nodes coincide.")
-    model = scikit_learn.sklearn("cluster").KMeans(k, n_init=10, random_state=seed % 2**32)
-    label = model.fit_predict(points, sample_weight=say)
+    model = scikit_learn.module("cluster").KMeans(k, n_init=10, random_state=seed % 2**32)
+    label = model.fit_predict(points, sample_weight=weight)
     offset = np.linalg.norm(points - model.cluster_centers_[label], axis=1)
     # Typical is near the centre, and well enough known to be recognised.
-    order = np.argsort(offset**2 / say, kind="stable")
-    return [cloud.nodes[order[label[order] == cluster]] for cluster in np.unique(label)]
+    order = np.argsort(offset**2 / weight, kind="stable")
+    return [component.nodes[order[label[order] == cluster]] for cluster in np.unique(label)]
 
 
 def _described(network: Network, group: np.ndarray) -> dict[str, object]:
@@ -152,4 +152,4 @@ def _density(network: Network, group: np.ndarray) -> float:
     degree = network.laplacian.degree
     flow = network.laplacian.adjacency[group].sum(axis=0)
     back = flow**2 @ reciprocal(degree) if network.data else flow[group].sum()
-    return float(back * degree[_subjects(network)].sum() / flow.sum() ** 2)
+    return float(back * degree[_to_cluster(network)].sum() / flow.sum() ** 2)

@@ -10,7 +10,7 @@ from scipy.sparse import linalg
 
 from neorec import progress
 from neorec.analysis.network import AnyGraph, Network
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput, TooLarge, option
 from neorec.linalg.spectrum import principal_axes
 
 MOST_AXES = 200
@@ -34,18 +34,18 @@ def correspondence(graph: AnyGraph, axes: int = 2) -> pd.DataFrame:
     Its axes are those of the embedding when each node weighs as much as its degree.
     """
 
-    def coordinates(network: Network, nodes: np.ndarray) -> np.ndarray:
+    def place(network: Network, nodes: np.ndarray) -> np.ndarray:
         mass = network.laplacian.degree[nodes]
         values, vectors = _walk_axes(network.among(nodes), mass, _checked(axes))
         return vectors * values * np.sqrt(mass.sum() / mass)[:, None]
 
-    return _placed(graph, coordinates)
+    return _placed(graph, place)
 
 
 def commute_coordinates(network: Network, nodes: np.ndarray, axes: int | None = None) -> np.ndarray:
     """The nodes of one component on the leading axes of its embedding, or on all of them."""
     if axes is None and len(nodes) > MOST_EMBEDDED:
-        raise NeorecError(
+        raise TooLarge(
             f"The whole embedding is limited to {MOST_EMBEDDED:,} nodes, and this graph has "
             f"{len(nodes):,}. Ask for its principal components instead."
         )
@@ -81,27 +81,26 @@ def _walk_axes(
                 walk, axes + 1, which="LA", v0=start, tol=1e-9, maxiter=500
             )
         except linalg.ArpackNoConvergence:
-            raise NeorecError(
+            raise InvalidInput(
                 "This graph is too long and thin for its degree-weighted axes to be told apart. "
-                "Use plain commute time: `--view commute`, or `--distance commute`."
+                f"Use plain commute time: {option('view', 'commute')}, or "
+                f"{option('distance', 'commute')}."
             ) from None
     leading = np.argsort(-values)[1 : axes + 1]
     return np.where(values > 1e-9, values, 0)[leading], vectors[:, leading]
 
 
-def _placed(
-    graph: AnyGraph, coordinates: Callable[[Network, np.ndarray], np.ndarray]
-) -> pd.DataFrame:
+def _placed(graph: AnyGraph, place: Callable[[Network, np.ndarray], np.ndarray]) -> pd.DataFrame:
     """The largest component's nodes with `axis1`, `axis2`... No walk relates the others to them."""
     network = Network.of(graph)
     component = network.laplacian.component
     nodes = np.flatnonzero(component == np.bincount(component).argmax())
     if len(nodes) < 2:
-        raise NeorecError("No edge of this graph joins two nodes. Check the edge list.")
+        raise InvalidInput("No edge of this graph joins two nodes. Check the edge list.")
     if left_out := len(network) - len(nodes):
         progress.log.info(f"Left out {left_out:,} nodes that lie outside the largest component.")
     with progress.task("Finding axes"):
-        points = coordinates(network, nodes)
+        points = place(network, nodes)
     # An axis has no sign of its own: point each at its farthest node, so that runs agree.
     points = points * np.sign(points[np.abs(points).argmax(axis=0), np.arange(points.shape[1])])
     axes = pd.DataFrame(points).rename(columns=lambda axis: f"axis{axis + 1}")
@@ -110,5 +109,5 @@ def _placed(
 
 def _checked(axes: int) -> int:
     if not 1 <= axes <= MOST_AXES:
-        raise NeorecError(f"Ask for 1 to {MOST_AXES} axes, not {axes}.")
+        raise InvalidInput(f"Ask for 1 to {MOST_AXES} axes, not {axes}.")
     return axes

@@ -8,7 +8,7 @@ import pandas as pd
 from neorec import progress
 from neorec.analysis import pagerank_hits
 from neorec.analysis.network import TOO_LARGE, AnyGraph, Network
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput
 
 
 def centrality(
@@ -24,7 +24,7 @@ def centrality(
     `centrality` costs the most by far: it is left empty without `commute`, or on too large a graph.
     """
     if not 0 <= damping <= 1:
-        raise NeorecError(f"The damping must be from 0 to 1, not {damping}.")
+        raise InvalidInput(f"The damping must be from 0 to 1, not {damping}.")
     network = Network.of(graph)
     chosen = network.find_all(personalize)
     restart = np.isin(np.arange(len(network)), chosen) if len(chosen) else np.ones(len(network))

@@ -8,9 +8,9 @@ from scipy import linalg
 
 from neorec import progress
 from neorec.analysis import coordinates, proximity, scikit_learn
-from neorec.analysis.clustering import Cloud
+from neorec.analysis.clustering import Component
 from neorec.analysis.network import MOVIE, Network
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput, option
 
 LANDMARKS = 2_000
 PERPLEXITY = 30
@@ -18,13 +18,13 @@ AXES = {"commute": coordinates.principal_components, "correspondence": coordinat
 VIEWS = ("taste", *AXES)
 
 
-def by_taste(found: list[Cloud], popularity: np.ndarray, seed: int) -> np.ndarray:
+def by_taste(embedded: list[Component], popularity: np.ndarray, seed: int) -> np.ndarray:
     """Flatten the movies' directions by t-SNE, which keeps neighbours together.
 
     Only the best-known movies take part, as landmarks. Each other one goes beside its nearest.
     """
-    movies = np.concatenate([cloud.nodes for cloud in found])
-    points = linalg.block_diag(*(cloud.points for cloud in found)).astype(np.float32)
+    movies = np.concatenate([component.nodes for component in embedded])
+    points = linalg.block_diag(*(component.points for component in embedded)).astype(np.float32)
     order = np.argsort(-popularity[movies], kind="stable")
     landmarks, others = order[:LANDMARKS], order[LANDMARKS:]
     rng = np.random.default_rng(seed)
@@ -33,7 +33,7 @@ def by_taste(found: list[Cloud], popularity: np.ndarray, seed: int) -> np.ndarra
     place = np.full((len(popularity), 2), np.nan)
     place[movies[landmarks]] = flat
     if len(others):
-        beside = scikit_learn.sklearn("metrics").pairwise_distances_argmin(
+        beside = scikit_learn.module("metrics").pairwise_distances_argmin(
             points[others], points[landmarks]
         )
         place[movies[others]] = flat[beside] + rng.normal(0, flat.std() / 30, (len(others), 2))
@@ -47,10 +47,9 @@ def _flattened(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     points = np.pad(points, ((0, 0), (0, 2)))
     points += rng.normal(0, 1e-4, points.shape)
     perplexity = min(PERPLEXITY, (len(points) - 1) / 3)
-    model = scikit_learn.sklearn("manifold").TSNE(
-        perplexity=perplexity, max_iter=500, random_state=0
-    )
-    with scikit_learn.repeatable():
+    manifold = scikit_learn.module("manifold")
+    model = manifold.TSNE(perplexity=perplexity, max_iter=500, random_state=0)
+    with scikit_learn.one_thread():
         return model.fit_transform(points)
 
 
@@ -68,7 +67,7 @@ def by_references(network: Network, references: Sequence[str]) -> tuple[np.ndarr
     table = proximity.discriminant(network, references)
     similarity = _of_movies(table)
     if similarity.shape[1] < 2:
-        raise NeorecError("A map needs at least two different references. Repeat --toward.")
+        raise InvalidInput(f"A map needs at least two different references in {option('toward')}.")
     pulls = np.eye(2) if similarity.shape[1] == 2 else _circle(similarity.shape[1])
     # Each reference has a scale of its own, and is far more like itself than any other node is.
     spread = pd.DataFrame(similarity).where(similarity < 1 - 1e-6).std().fillna(1).to_numpy()

@@ -13,7 +13,7 @@ from neorec import methods, progress
 from neorec.analysis import clustering, map_layout
 from neorec.analysis.network import Network
 from neorec.data.dataset import Dataset
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput, option
 
 NEIGHBOURS = 15
 RECOMMENDED = 10
@@ -41,27 +41,29 @@ def movie_map(
     movies `recommended` (by default, by `blend`). `k` is the number of clusters to colour by.
     """
     if not isinstance(data, Dataset):
-        raise NeorecError("The map shows movies. For another graph, use its principal components.")
+        raise InvalidInput("The map shows movies. For another graph, use its principal components.")
     if view not in map_layout.VIEWS:
-        raise NeorecError(f"There is no view {view!r}. Choose from: {', '.join(map_layout.VIEWS)}.")
+        raise InvalidInput(
+            f"There is no view {view!r}. Choose from: {', '.join(map_layout.VIEWS)}."
+        )
     if toward and view != "taste":
-        raise NeorecError("--toward is a view of its own. Leave out --view.")
+        raise InvalidInput(f"{option('toward')} is a view of its own. Leave out {option('view')}.")
     network = Network.of(data)
     viewer = None if user is None else _viewer(data, str(user), recommended)
-    found = clustering.clouds(network, k, "cosine")
+    embedded = clustering.embed_components(network, k, "cosine")
     references = pd.DataFrame()
     if toward:
         place, references = map_layout.by_references(network, toward)
     elif view == "taste":
-        place = map_layout.by_taste(found, data.popularity, seed)
+        place = map_layout.by_taste(embedded, data.popularity, seed)
     else:
         place = map_layout.by_axes(network, view)
     shown = np.isfinite(place).all(axis=1)
     if not shown.any():
-        raise NeorecError("No movie is connected to all of these references. Choose others.")
+        raise InvalidInput("No movie is connected to all of these references. Choose others.")
     if not shown.all():
         progress.log.info(f"{(~shown).sum():,} movies are not on the map: no walk reaches them.")
-    clusters = clustering.clustered(network, found, seed)
+    clusters = clustering.clustered(network, embedded, seed)
     content = {
         "caption": CAPTIONS["references" if toward else view],
         "movies": _movies(data, place, shown, clusters.members["cluster"]),

@@ -13,7 +13,7 @@ from neorec.arguments import listed
 from neorec.data import titles
 from neorec.data.dataset import Dataset
 from neorec.data.ids import Ids
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput, NotFound, TooLarge, option
 from neorec.linalg.laplacian import Laplacian
 from neorec.linalg.pseudoinverse import Pseudoinverse
 
@@ -45,7 +45,7 @@ class Network:
             return cls._of_ratings(graph)
         network = graph if isinstance(graph, Network) else cls.of_edges(graph)
         if not network.directed.nnz:
-            raise NeorecError("This graph has no edges to analyse. Load or list some first.")
+            raise InvalidInput("This graph has no edges to analyse. Load or list some first.")
         return network
 
     @classmethod
@@ -53,11 +53,11 @@ class Network:
         """From an edge list. The weights of a repeated edge add up."""
         named_ends = {"source", "target"} <= set(edges)
         if not named_ends or edges[["source", "target"]].isna().any(axis=None):
-            raise NeorecError("An edge list needs a `source` and a `target` in every row.")
+            raise InvalidInput("An edge list needs a `source` and a `target` in every row.")
         given = edges.get("weight", pd.Series(1.0, edges.index))
         weight = pd.to_numeric(given, errors="coerce").to_numpy(np.float64, na_value=np.nan)
         if not (np.isfinite(weight) & (weight >= 0)).all():
-            raise NeorecError("A walk needs every edge's weight to be a number, zero or more.")
+            raise InvalidInput("A walk needs every edge's weight to be a number, zero or more.")
         ids = Ids.of("node", edges["source"], edges["target"])
         ends = ids.find(edges["source"]), ids.find(edges["target"])
         matrix = sparse.csr_array((weight, ends), shape=(len(ids), len(ids)))
@@ -67,7 +67,9 @@ class Network:
     @classmethod
     def _of_ratings(cls, data: Dataset) -> "Network":
         if not data.edges.nnz:
-            raise NeorecError("There are no ratings to analyse. Load some, or lower --min-rating.")
+            raise InvalidInput(
+                f"There are no ratings to analyse. Load some, or lower {option('min_rating')}."
+            )
         kinds = [
             named(MOVIE, data.movies.index, data.titles),
             named(USER, data.users.index),
@@ -96,7 +98,7 @@ class Network:
     @cached_property
     def pseudoinverse(self) -> Pseudoinverse:
         if not self.solvable:
-            raise NeorecError(
+            raise TooLarge(
                 f"{TOO_LARGE} PageRank, HITS, correspondence analysis, and the default clusters "
                 "and map have no such limit: use those, or analyse a part of the graph."
             )
@@ -127,7 +129,7 @@ class Network:
             return np.ones(len(self), bool)
         known = {name.casefold(): name for name in self.nodes["label"].unique()}
         if label.casefold() not in known:
-            raise NeorecError(f"No node is a {label!r}. Choose from: {', '.join(known.values())}.")
+            raise InvalidInput(f"No node is a {label!r}. Choose from: {', '.join(known.values())}.")
         return (self.nodes["label"] == known[label.casefold()]).to_numpy()
 
     def find_all(self, nodes: str | Iterable[str]) -> np.ndarray:
@@ -149,11 +151,11 @@ class Network:
             hint = (
                 "Give a movie's id or title, a genre, or user:ID." if self.data else "Check its id."
             )
-            raise NeorecError(f"There is no node {text!r}. {hint}")
+            raise NotFound(f"There is no node {text!r}. {hint}")
         if len(found) > 1:
             fits = self.nodes.loc[found[:LISTED]]
             choices = "; ".join(fits["id"] + " " + fits["name"])
-            raise NeorecError(f"{text!r} fits {len(found)} movies. Give the id of one: {choices}")
+            raise InvalidInput(f"{text!r} fits {len(found)} movies. Give the id of one: {choices}")
         return found[0]
 
     def _called(self, text: str, among: pd.DataFrame) -> list[int]:

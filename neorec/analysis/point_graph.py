@@ -6,7 +6,7 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 from neorec.analysis.network import POINT, Network, named
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput, TooLarge
 from neorec.parallel import kernel
 
 NEIGHBOURS = 3
@@ -37,10 +37,11 @@ def neighbour_graph(points: pd.DataFrame | np.ndarray) -> Network:
 
 def _coordinates(table: pd.DataFrame) -> np.ndarray:
     if not 2 <= len(table) <= MOST_POINTS:
-        raise NeorecError(f"Give from 2 to {MOST_POINTS:,} points, not {len(table):,}.")
+        kind = TooLarge if len(table) > MOST_POINTS else InvalidInput
+        raise kind(f"Give from 2 to {MOST_POINTS:,} points, not {len(table):,}.")
     place = table.apply(pd.to_numeric, errors="coerce").to_numpy(np.float64, na_value=np.nan)
     if not place.size or not np.isfinite(place).all():
-        raise NeorecError("Every point needs a number in every column. Fill or drop the gaps.")
+        raise InvalidInput("Every point needs a number in every column. Fill or drop the gaps.")
     return np.ascontiguousarray(place)
 
 

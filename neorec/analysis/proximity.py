@@ -7,7 +7,7 @@ import pandas as pd
 
 from neorec.analysis.network import AnyGraph, Network
 from neorec.arguments import checked_length
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput
 
 DISTANCES = ("commute", "cosine")
 
@@ -53,7 +53,7 @@ def nearest(
 
 def known_distance(distance: str) -> str:
     if distance not in DISTANCES:
-        raise NeorecError(
+        raise InvalidInput(
             f"There is no distance {distance!r}. Choose from: {', '.join(DISTANCES)}."
         )
     return str(distance)
@@ -62,7 +62,7 @@ def known_distance(distance: str) -> str:
 def _measures(network: Network, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Commute times and cosines, from each chosen node to all."""
     if not len(chosen):
-        raise NeorecError("Name at least one node to measure from.")
+        raise InvalidInput("Name at least one node to measure from.")
     laplacian, diagonal = network.laplacian, network.inner_products.diagonal
     inner = network.inner_products.rows(chosen)
     own = diagonal[chosen, None]

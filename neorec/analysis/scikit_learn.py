@@ -1,27 +1,30 @@
-"""scikit-learn, which only clusters and the map need."""
+"""scikit-learn, an optional dependency that only clusters and the map need."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from types import ModuleType
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
-from neorec.errors import NeorecError
+from neorec import parallel
+from neorec.errors import Unavailable
 
 
-def sklearn(module: str) -> ModuleType:
+def module(name: str) -> ModuleType:
+    """`sklearn.<name>`, or an error that says how to install it."""
     try:
-        return import_module(f"sklearn.{module}")
+        return import_module(f"sklearn.{name}")
     except ModuleNotFoundError:
-        raise NeorecError(
+        raise Unavailable(
             "Clusters and maps need scikit-learn, which neorec's `analysis` extra brings. "
             "Install it with: pip install scikit-learn"
         ) from None
 
 
 @contextmanager
-def repeatable() -> Iterator[None]:
+def one_thread() -> Iterator[None]:
     """Hold scikit-learn to one thread, so that no result depends on the number of cores."""
-    with threadpool_limits(1):
+    openmp = ThreadpoolController().select(user_api="openmp")
+    with parallel.one_blas_thread(), openmp.limit(limits=1):
         yield

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import neorec
-from neorec.cli.analyze_options import Annotatable, Subject
+from neorec.cli.analyze_options import GraphOptions, WritableGraphOptions
 from neorec.cli.model_options import chosen_methods
 from neorec.cli.option_groups import with_group
 from neorec.cli.source_options import Ratings
 from neorec.cli.terminal import say, show
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput, NeorecError, NotFound
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,7 +50,7 @@ SeedOption = Annotated[int, typer.Option(min=0, help="Seed for all that is rando
 @app.command()
 @with_group
 def centrality(
-    subject: Annotatable,
+    options: WritableGraphOptions,
     damping: Annotated[float, typer.Option(help="1 is a plain walk, with no jumps.")] = 0.85,
     personalize: Annotated[
         list[str] | None,
@@ -62,19 +62,19 @@ def centrality(
     k: RowsOption = None,
 ) -> None:
     """PageRank, HITS and commute-time centrality."""
-    network = subject.network()
+    network = options.network()
     table = neorec.analysis.centrality(
         network, damping=damping, personalize=personalize or (), commute=commute
     )
     rows = _labelled(table, network, label).sort_values(by.value, ascending=False, kind="stable")
-    subject.store(table)
-    subject.show(rows, k)
+    options.store(table)
+    options.show(rows, k)
 
 
 @app.command()
 @with_group
 def clusters(
-    subject: Annotatable,
+    options: WritableGraphOptions,
     k: ClustersOption = None,
     distance: Annotated[
         Distance | None, typer.Option(help="Default: commute for --points, otherwise cosine.")
@@ -85,17 +85,17 @@ def clusters(
     seed: SeedOption = 0,
 ) -> None:
     """k-means in the commute-time embedding."""
-    found = neorec.analysis.clusters(subject.network(), k, distance=distance, seed=seed)
-    subject.store(found.members)
-    if not (members or subject.write):
+    found = neorec.analysis.clusters(options.network(), k, distance=distance, seed=seed)
+    options.store(found.members)
+    if not (members or options.write):
         say("For each node's cluster, add --members.")
-    show(found.members if members else found.summary, subject.format)
+    show(found.members if members else found.summary, options.format)
 
 
 @app.command()
 @with_group
 def outliers(
-    subject: Annotatable,
+    options: WritableGraphOptions,
     relative: Annotated[
         bool, typer.Option("--relative", help="Sort by isolation, which allows for the degree.")
     ] = False,
@@ -103,17 +103,17 @@ def outliers(
     k: RowsOption = None,
 ) -> None:
     """The nodes that a walk takes longest to reach."""
-    network = subject.network()
+    network = options.network()
     table = neorec.analysis.outliers(network, relative=relative)
     rows = _labelled(table, network, label)
-    subject.store(table.drop(columns=["degree", "reaches"]))
-    subject.show(rows, k)
+    options.store(table.drop(columns=["degree", "reaches"]))
+    options.show(rows, k)
 
 
 @app.command()
 @with_group
 def nearest(
-    subject: Subject,
+    options: GraphOptions,
     node: Annotated[str, typer.Argument(metavar="NODE", help=NODE_HELP)],
     k: Annotated[int, typer.Option("-k", "--top", min=1, help="How many nodes.")] = 10,
     label: LabelOption = None,
@@ -122,44 +122,44 @@ def nearest(
     ] = None,
 ) -> None:
     """The nodes of any kind that are nearest to one."""
-    rows = neorec.analysis.nearest(subject.network(), node, k, label=label, distance=distance)
-    subject.show(rows, k)
+    rows = neorec.analysis.nearest(options.network(), node, k, label=label, distance=distance)
+    options.show(rows, k)
 
 
 @app.command()
 @with_group
 def embed(
-    subject: Annotatable,
+    options: WritableGraphOptions,
     view: Annotated[Axes, typer.Option(help="Whose leading axes.")] = Axes.commute,
     axes: Annotated[int, typer.Option(help="How many axes.")] = 2,
     label: LabelOption = None,
     k: RowsOption = None,
 ) -> None:
     """Coordinates: principal components or correspondence analysis."""
-    analysis, network = neorec.analysis, subject.network()
+    analysis, network = neorec.analysis, options.network()
     place = analysis.principal_components if view is Axes.commute else analysis.correspondence
     table = place(network, axes)
     rows = _labelled(table, network, label)
-    subject.store(table)
-    subject.show(rows, k)
+    options.store(table)
+    options.show(rows, k)
 
 
 @app.command()
 @with_group
 def discriminant(
-    subject: Subject, toward: TowardOption, label: LabelOption = None, k: RowsOption = None
+    options: GraphOptions, toward: TowardOption, label: LabelOption = None, k: RowsOption = None
 ) -> None:
     """Each node's similarity to chosen nodes or genres."""
-    network = subject.network()
+    network = options.network()
     table = neorec.analysis.discriminant(network, toward or ())
     table = table.sort_values(table.columns[3], ascending=False, kind="stable")
-    subject.show(_labelled(table, network, label), k)
+    options.show(_labelled(table, network, label), k)
 
 
 @app.command("map")
 @with_group
 def draw_map(
-    subject: Ratings,
+    options: Ratings,
     output: Annotated[
         Path, typer.Option("--output", "-o", dir_okay=False, help="The page to write.")
     ] = Path("neorec-map.html"),
@@ -177,11 +177,11 @@ def draw_map(
 ) -> None:
     """An interactive map of the movies, as one HTML page."""
     if not output.parent.is_dir():
-        raise NeorecError(f"There is no folder {output.parent}. Create it, or change --output.")
+        raise NotFound(f"There is no folder {output.parent}. Create it, or change --output.")
     if output.suffix.lower() not in (".html", ".htm"):
-        raise NeorecError("The map is a web page. Give --output a name ending in .html.")
-    data = subject.data(timestamps=False)
-    recommended = None if user is None else _recommended(subject, data, user, method)
+        raise InvalidInput("The map is a web page. Give --output a name ending in .html.")
+    data = options.data(timestamps=False)
+    recommended = None if user is None else _recommended(options, data, user, method)
     page = neorec.analysis.movie_map(
         data, user=user, recommended=recommended, view=view, toward=toward or (), k=k, seed=seed
     )
@@ -189,11 +189,11 @@ def draw_map(
     say(f"Wrote the map. Open {output.resolve().as_uri()}")
 
 
-def _recommended(subject: Ratings, data: "Dataset", user: str, method: str | None) -> list[str]:
+def _recommended(options: Ratings, data: "Dataset", user: str, method: str | None) -> list[str]:
     """The list that `neorec recommend` gives or, for files and unscored graphs, a new one."""
     data.users.positions([user])
-    if subject.source is None:
-        with subject.database() as graph:
+    if options.source is None:
+        with options.database() as graph:
             try:
                 return [str(row["movie"]) for row in graph.recommend(user, method=method)]
             except NeorecError as error:

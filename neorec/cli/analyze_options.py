@@ -1,4 +1,4 @@
-"""What every `neorec analyze` command shares: which graph to analyse, and where results go."""
+"""The options of every `neorec analyze` command: which graph, and where results go."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +8,7 @@ import typer
 
 from neorec.cli.source_options import Ratings
 from neorec.cli.terminal import Format, FormatOption, say, show
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,7 +33,7 @@ TABLE_ROWS = 20
 
 
 @dataclass(frozen=True)
-class Subject(Ratings):
+class GraphOptions(Ratings):
     """Any graph, and how to print the rows about it."""
 
     edges: EdgesOption = None
@@ -46,10 +46,10 @@ class Subject(Ratings):
         from neorec.sources import graphs
 
         if sum(given is not None for given in (self.source, self.edges, self.points)) > 1:
-            raise NeorecError("Give only one of SOURCE, --edges and --points.")
+            raise InvalidInput("Give only one of SOURCE, --edges and --points.")
         of_ratings = self.describe_a_source or self.weight or self.min_rating is not None
         if (self.edges or self.points) and of_ratings:
-            raise NeorecError(
+            raise InvalidInput(
                 "--movies and its like, --column, --weight and --min-rating are for ratings. "
                 "Leave them out, or give the file as a SOURCE."
             )
@@ -68,7 +68,7 @@ class Subject(Ratings):
 
 
 @dataclass(frozen=True)
-class Annotatable(Subject):
+class WritableGraphOptions(GraphOptions):
     """A graph whose nodes can keep the results, if it is the database's."""
 
     write: WriteOption = False
@@ -76,7 +76,7 @@ class Annotatable(Subject):
 
     def __post_init__(self) -> None:
         if self.write and (self.source is not None or self.edges or self.points):
-            raise NeorecError(
+            raise InvalidInput(
                 "--write stores results on the database's own nodes, so it takes no SOURCE, "
                 "--edges or --points. Load the data first, or save the rows with --format csv."
             )

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput
 
 CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -41,7 +41,7 @@ def confirm(question: str, yes: bool) -> None:
     except typer.Abort:
         agreed = False
     if not agreed:
-        raise NeorecError("Nothing was changed. Answer y, or pass --yes, to go ahead.")
+        raise InvalidInput("Nothing was changed. Answer y, or pass --yes, to go ahead.")
 
 
 def assignments(pairs: Iterable[str] | None, option: str) -> dict[str, str]:
@@ -50,7 +50,7 @@ def assignments(pairs: Iterable[str] | None, option: str) -> dict[str, str]:
     for pair in pairs or ():
         key, equals, value = pair.partition("=")
         if not equals:
-            raise NeorecError(f"{option} takes KEY=VALUE, not {pair!r}.")
+            raise InvalidInput(f"{option} takes KEY=VALUE, not {pair!r}.")
         found[key.strip()] = value
     return found
 
@@ -77,6 +77,7 @@ def show(
 def _print_table(
     records: Sequence[Mapping[str, Any]], columns: Sequence[str], title: str | None
 ) -> None:
+    # rich is slow to import, and JSON and CSV do without it.
     from rich import box
     from rich.console import Console
     from rich.table import Table

@@ -86,6 +86,7 @@ def evaluate(
         "seed": seed,
         "options": vars(data.options).copy(),
         "parameters": {label: method.parameters for method, label in _labels(runs).items()},
+        "descriptions": {label: method.__doc__ or "" for method, label in _labels(runs).items()},
         "refused": refused,
     }
     return frame

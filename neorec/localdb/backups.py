@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import IO
 
 from neorec import progress
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput, Unavailable
 from neorec.localdb import java, settings
 from neorec.localdb.release import Release
 
@@ -15,7 +15,7 @@ def dump(folder: Path, release: Release, heap: int, file: Path) -> None:
     with progress.task("Backing up"), file.open("wb") as output:
         problem = _admin(folder, release, heap, ["dump", "--to-stdout"], stdout=output)
     if problem:
-        raise NeorecError(f"The backup failed: {problem}. Check the free disk space, then retry.")
+        raise Unavailable(f"The backup failed: {problem}. Check the free disk space, then retry.")
 
 
 def unpack(file: Path, folder: Path, release: Release, heap: int) -> None:
@@ -27,7 +27,7 @@ def unpack(file: Path, folder: Path, release: Release, heap: int) -> None:
         problem = _admin(folder, release, heap, ["load", "--from-stdin"], stdin=source)
         problem = problem or _admin(folder, release, heap, check)
     if problem:
-        raise NeorecError(
+        raise InvalidInput(
             f"{file} cannot be restored: {problem}. Nothing was changed. "
             "Give a file made by `neorec db backup`."
         )

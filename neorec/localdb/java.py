@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from neorec.errors import NeorecError
+from neorec.errors import Unavailable
 from neorec.localdb.release import Release, since
 
 FLAGS = [
@@ -23,8 +23,11 @@ FLAGS = [
 
 def command(release: Release, heap: int) -> list[str]:
     """Everything that comes before the main class. Java is checked before anything is fetched."""
+    # Slow to import, and finding a running server needs no jars.
+    from neorec.localdb import jar_cache
+
     java = find(supported(release.version))
-    return [java, f"-Xmx{heap >> 20}m", *FLAGS, "-cp", str(release.install() / "*")]
+    return [java, f"-Xmx{heap >> 20}m", *FLAGS, "-cp", str(jar_cache.install(release) / "*")]
 
 
 def environment(folder: Path) -> dict[str, str]:
@@ -34,6 +37,7 @@ def environment(folder: Path) -> dict[str, str]:
 
 
 def supported(version: str) -> tuple[int, ...]:
+    """The Java versions on which that Neo4j release runs."""
     if since(version, 2025, 10):
         return (21, 25)
     return (21,) if since(version, 2025, 1) else (17, 21)
@@ -49,7 +53,7 @@ def find(versions: tuple[int, ...]) -> str:
         if version in versions:
             return java
         problem = f"{java} is Java {version}" if version else f"{java} does not run"
-    raise NeorecError(
+    raise Unavailable(
         f"Neo4j needs Java {' or '.join(map(str, versions))}, and {problem}. Install it with "
         f"`{_install_command()}` and point JAVA_HOME at it, or set NEO4J_URI to use a server "
         "of your own."

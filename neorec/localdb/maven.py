@@ -14,7 +14,7 @@ from pathlib import Path
 from jgo.maven import Dependency, MavenContext, MvnResolver
 
 from neorec import progress
-from neorec.errors import NeorecError
+from neorec.errors import Unavailable
 from neorec.localdb.release import SERVER, Release, sha256
 
 BROWSER = "org.neo4j.client:neo4j-browser:jar:5.24.0"
@@ -52,7 +52,7 @@ def _repository() -> Iterator[MavenContext]:
     except (OSError, RuntimeError) as error:
         progress.log.debug("%s", error)
         remedy = "Maven's settings.xml" if mvn else "your proxy settings"
-        raise NeorecError(
+        raise Unavailable(
             f"Neo4j could not be downloaded from the Maven repository. Check the network and "
             f"{remedy}, or set NEO4J_URI to use a server of your own."
         ) from error

@@ -10,13 +10,13 @@ from pathlib import Path
 
 import psutil
 
-from neorec.errors import NeorecError
+from neorec.errors import Unavailable
 from neorec.localdb import java
 
 PATIENCE = 600  # Seconds. Recovering or flushing a large graph on a slow disk takes minutes.
 
 
-class PortTaken(NeorecError):
+class PortTaken(Unavailable):
     """Another program took a port between our choosing it and the server's binding it."""
 
 
@@ -72,9 +72,9 @@ def _mark(folder: Path) -> str:
     return f"-Dneorec.server={folder}"
 
 
-def _failure(log: Path) -> NeorecError:
+def _failure(log: Path) -> Unavailable:
     output = log.read_text(errors="replace")
     causes = re.findall(r"(?:^Caused by:| ERROR|^Error:?) (.+)", output, re.MULTILINE)
     cause = f": {causes[-1].rstrip('.')}" if causes else ""
-    kind = PortTaken if "already in use" in output else NeorecError
+    kind = PortTaken if "already in use" in output else Unavailable
     return kind(f"Neo4j did not start{cause}. Its log is {log}.")

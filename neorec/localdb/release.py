@@ -1,13 +1,11 @@
-"""A Neo4j release as a list of pinned jars, and its one checked copy in the cache."""
+"""A Neo4j release as a list of pinned jars."""
 
 import hashlib
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from zipfile import ZipFile
 
-from neorec import machine, progress
-from neorec.errors import NeorecError
+from neorec import machine
 
 PINS = Path(__file__).with_name("pins.txt")
 SERVER = "org.neo4j:neo4j"
@@ -44,43 +42,6 @@ class Release:
         with ZipFile(self.folder / f"neo4j-{self.version}.jar") as jar:
             renamed = "org/neo4j/server/Neo4jCommunity.class" in jar.namelist()
         return "org.neo4j.server." + ("Neo4jCommunity" if renamed else "CommunityEntryPoint")
-
-    def install(self) -> Path:
-        """The folder of jars, fetched if need be. It only ever appears whole and checked."""
-        from filelock import FileLock
-
-        folder = self.folder
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{folder}.lock"):
-            # Hashing every jar is a small part of a start, and mends a cache that was damaged.
-            if sorted(map(sha256, folder.glob("*.jar"))) != sorted(self.checksums.values()):
-                self._fetch(folder)
-        return folder
-
-    def _fetch(self, folder: Path) -> None:
-        partial = Path(f"{folder}.partial")
-        shutil.rmtree(partial, ignore_errors=True)
-        partial.mkdir()
-        try:
-            self._download(partial)
-            shutil.rmtree(folder, ignore_errors=True)
-            partial.rename(folder)
-        finally:
-            shutil.rmtree(partial, ignore_errors=True)
-
-    def _download(self, folder: Path) -> None:
-        from neorec.localdb import maven
-
-        checksums = self.checksums
-        with progress.task(f"Fetching Neo4j {self.version}", len(checksums)) as advance:
-            for jar, source in maven.download(list(checksums)):
-                if sha256(Path(shutil.copy(source, folder))) != checksums[jar]:
-                    raise NeorecError(
-                        f"{source.name} does not match its pinned SHA-256, so it was not "
-                        "installed. Run the command again. If you use Maven, first delete that "
-                        "file from its local repository, and check your mirror."
-                    )
-                advance(1)
 
 
 def since(version: str, year: int, month: int) -> bool:

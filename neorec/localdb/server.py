@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import quote, urlencode
 
 from neorec import machine, progress
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput, NotFound, Unavailable
 from neorec.localdb import backups, java, process, settings
 from neorec.localdb.release import Release
 from neorec.localdb.settings import DATABASE, HOST, USERNAME, Ports
@@ -87,16 +87,16 @@ class Server:
     def backup(self, file: Path) -> None:
         """Write the database to `file`, a Neo4j dump. A running server pauses meanwhile."""
         if not self.has_data:
-            raise NeorecError("There is no managed database to back up. `neorec load` makes one.")
+            raise NotFound("There is no managed database to back up. `neorec load` makes one.")
         if file.is_dir():
-            raise NeorecError(f"{file} is a folder. Name a file, such as {file / 'neo4j.dump'}.")
+            raise InvalidInput(f"{file} is a folder. Name a file, such as {file / 'neo4j.dump'}.")
         with self._locked(), _replacing(file) as partial, self._paused(recover=True):
             backups.dump(self.folder, self.release, self.heap, partial)
 
     def restore(self, file: Path) -> None:
         """Replace the database by the dump in `file`, once that is unpacked and found sound."""
         if not file.is_file():
-            raise NeorecError(f"There is no file {file}. Give one made by `neorec db backup`.")
+            raise NotFound(f"There is no file {file}. Give one made by `neorec db backup`.")
         staging = self.folder / "restoring"
         with self._locked():
             shutil.rmtree(staging, ignore_errors=True)
@@ -170,7 +170,7 @@ class Server:
 
     def _address(self) -> Address:
         if not self.password_file.exists():
-            raise NeorecError(
+            raise Unavailable(
                 f"{self.password_file} is gone. Run `neorec db stop`: the next start makes a "
                 "new password and keeps the graph."
             )
@@ -196,7 +196,7 @@ def _replacing(file: Path) -> Iterator[Path]:
     try:
         partial.touch(mode=0o600)
     except OSError as error:
-        raise NeorecError(f"Cannot write {file}: {error.strerror}. Choose another place.") from None
+        raise Unavailable(f"Cannot write {file}: {error.strerror}. Choose another place.") from None
     try:
         yield partial
         partial.replace(file)

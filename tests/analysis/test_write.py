@@ -71,7 +71,7 @@ def test_somebody_elses_property_is_never_overwritten(loaded, movie, value):
         "MATCH (m:Movie {movieId: $id}) SET m.cluster = $value", {"id": movie, "value": value}
     )
     before = snapshot(loaded)
-    with pytest.raises(NeorecError, match="--prefix"):
+    with pytest.raises(NeorecError, match="prefix"):
         loaded.annotate(clustering(m0=2, m5=2))
     assert snapshot(loaded) == before
     assert loaded.annotate(clustering(m0=2, m5=2), prefix="our_") == 2

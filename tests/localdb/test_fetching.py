@@ -12,7 +12,7 @@ from jgo.maven import MavenContext
 
 from neorec import machine
 from neorec.errors import NeorecError
-from neorec.localdb import maven
+from neorec.localdb import jar_cache, maven
 from neorec.localdb.release import Release
 
 JARS = {
@@ -53,7 +53,7 @@ def contents(folder):
 
 def test_installers_at_once_fetch_each_jar_once(repository):
     with ThreadPoolExecutor(4) as pool:
-        seen = list(pool.map(lambda _: contents(RELEASE.install()), range(4)))
+        seen = list(pool.map(lambda _: contents(jar_cache.install(RELEASE)), range(4)))
     assert seen == [CONTENTS] * 4
     assert sorted(repository.requests) == sorted(JARS.values())
 
@@ -69,12 +69,12 @@ def test_a_bad_download_installs_nothing_and_blocks_nothing(repository, spoil, m
     good = repository.jar.read_text()
     spoil(repository.jar)
     with pytest.raises(NeorecError, match=message):
-        RELEASE.install()
+        jar_cache.install(RELEASE)
     assert not list(machine.cache().rglob("*.jar"))
     repository.jar.write_text(good)
-    assert contents(RELEASE.install()) == CONTENTS
+    assert contents(jar_cache.install(RELEASE)) == CONTENTS
 
 
 def test_a_damaged_cache_is_fetched_again(repository):
-    (RELEASE.install() / "neo4j-1.0.jar").write_text("")
-    assert contents(RELEASE.install()) == CONTENTS
+    (jar_cache.install(RELEASE) / "neo4j-1.0.jar").write_text("")
+    assert contents(jar_cache.install(RELEASE)) == CONTENTS
