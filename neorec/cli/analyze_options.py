@@ -42,6 +42,7 @@ class GraphOptions(Ratings):
     format: FormatOption = Format.table
 
     def network(self) -> "Network":
+        # Slow to import, and `--help` needs neither.
         from neorec import analysis
         from neorec.sources import graphs
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from neorec import progress
 from neorec.database import lock
 from neorec.database.session import Key, Session
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput, option
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,14 +58,14 @@ def annotate(session: Session, table: "pd.DataFrame", prefix: str = "") -> int:
 def _checked(names: list[str]) -> list[str]:
     for name in names:
         if not re.fullmatch(r"[^\W\d]\w*", name):
-            raise NeorecError(f"{name!r} is no plain property name. Use letters, digits and _.")
+            raise InvalidInput(f"{name!r} is no plain property name. Use letters, digits and _.")
     return names
 
 
 def _refuse_foreign(session: Session, scope: dict[str, list[str]]) -> None:
     if taken := session.read("annotations/foreign", **scope):
         found = ", ".join(f"`{row['property']}` (on {row['nodes']:,})" for row in taken)
-        raise NeorecError(
+        raise InvalidInput(
             f"Some nodes have properties that neorec did not write: {found}. Nothing was changed. "
-            "Store the results under other names, with --prefix neorec_ for example."
+            f"Store the results under other names, with {option('prefix', 'neorec_')} for example."
         )
