@@ -13,7 +13,7 @@ import pandas as pd
 import neorec
 from neorec.data.dataset import Dataset
 from neorec.evaluation import folds_of, measure
-from neorec.methods.model import Model
+from neorec.recommenders.fitted import FittedModel
 
 GROUPS = 10
 
@@ -22,7 +22,7 @@ def main(data: Dataset) -> None:
     fold = next(folds_of(data))
     train, group = fold.train, np.arange(len(data.users)) % GROUPS
 
-    def ndcg(model: Model, users: np.ndarray) -> pd.Series:
+    def ndcg(model: FittedModel, users: np.ndarray) -> pd.Series:
         held_out = fold.held_out.where(users[fold.held_out.ratings.user])
         return measure(model, held_out).per_user["ndcg@10"]
 

@@ -15,7 +15,7 @@ from benchmarks.peers import CornacBpr, ImplicitBpr
 from benchmarks.race import Race
 from neorec.data.dataset import Dataset
 from neorec.evaluation import folds_of, measure
-from neorec.methods.model import Model
+from neorec.recommenders.fitted import FittedModel
 
 
 def lapack_floor(side: int) -> np.ndarray:
@@ -29,7 +29,7 @@ def exact_lplus(step: str, target: float, data: Dataset, peer: str, invert: Call
     users, movies = len(data.users), len(data.movies)
 
     def ours() -> np.ndarray:
-        return neorec.fit("lplus", replace(data)).top(np.arange(users), TOP).value
+        return neorec.fit("lplus", data).top(data.histories, TOP).value
 
     def theirs() -> np.ndarray:
         inverse = invert(dense_laplacian(replace(data).biadjacency))
@@ -52,7 +52,7 @@ def lplus_small(data: Dataset) -> Race:
 def bpr(data: Dataset) -> Race:
     fold = next(folds_of(data, "random", 0))
 
-    def check(ours: Model, theirs: Model) -> str:
+    def check(ours: FittedModel, theirs: FittedModel) -> str:
         own, other = (measure(model, fold.held_out).means["ndcg@10"] for model in (ours, theirs))
         assert own >= other, (own, other)
         return f"nDCG@10 {other:.3f} against our {own:.3f}"
@@ -61,8 +61,8 @@ def bpr(data: Dataset) -> Race:
     return Race(
         "BPR, 64 factors, 100 epochs",
         6,
-        lambda: neorec.fit("bpr", replace(fold.train), factors=64, epochs=100),
-        {name: partial(peer.fit, fold.train) for name, peer in peers.items()},
+        lambda: neorec.fit("bpr", fold.train, factors=64, epochs=100),
+        {name: partial(neorec.fit, peer, fold.train) for name, peer in peers.items()},
         check,
     )
 
@@ -74,7 +74,7 @@ def top_from_factors(data: Dataset) -> Race:
     return Race(
         "Top 20 from factors",
         2,
-        lambda: model.top(users, TOP).value,
+        lambda: model.top(data.histories, TOP).value,
         {"implicit's `recommend`": recommend},
         partial(np.testing.assert_allclose, atol=1e-4),
         reset=_let_blas_sleep,
@@ -107,9 +107,9 @@ def _as_implicit(model):
 
     peer = BayesianPersonalizedRanking(model.method.factors)
     peer.user_factors = np.column_stack(
-        [model.user_factors, np.ones_like(model.user_factors[:, 0])]
+        [model.model.user_factors, np.ones_like(model.model.user_factors[:, 0])]
     )
-    peer.item_factors = np.column_stack([model.movie_factors, model.bias])
+    peer.item_factors = np.column_stack([model.model.movie_factors, model.model.bias])
     return peer
 
 

@@ -12,21 +12,25 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from neorec.data.dataset import Dataset
+from neorec.data.histories import Histories
 from neorec.errors import NeorecError
 from neorec.methods.method import Method, parameter
 from neorec.methods.model import Model
+from neorec.methods.shared import Shared
 from neorec.parallel import threads
 
 Factors = tuple[np.ndarray, np.ndarray]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False)
 class PeerModel(Model):
     user_factors: np.ndarray
     movie_factors: np.ndarray
 
-    def scores(self, users: np.ndarray) -> np.ndarray:
-        return self.user_factors[users] @ self.movie_factors.T
+    takes_histories = False
+
+    def scores(self, histories: Histories) -> np.ndarray:
+        return self.user_factors[histories.row] @ self.movie_factors.T
 
 
 @dataclass(frozen=True)
@@ -34,11 +38,11 @@ class Peer(Method):
     factors: int = parameter(64, "Length of each vector.", least=1, search=(16, 128))
     liked_only: bool = parameter(False, "Learn only from the ratings that show a like.")
 
-    def fit(self, data: Dataset) -> PeerModel:
+    def fit(self, data: Dataset, shared: Shared) -> PeerModel:
         taught = data.where(data.ratings.liked) if self.liked_only else data
         with threadpool_limits(1, "blas"):  # implicit asks for this, and runs its own threads
             factors = self.factorise(sparse.csr_matrix(taught.edges, dtype=np.float32))
-        return PeerModel(self, data, *factors)
+        return PeerModel(*factors)
 
     @abstractmethod
     def factorise(self, matrix: sparse.csr_matrix) -> Factors:

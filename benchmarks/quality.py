@@ -20,14 +20,14 @@ from neorec.evaluation import Fold, folds_of, measure
 from neorec.evaluation.comparison import paired
 from neorec.evaluation.tuning import search, validation_fold
 from neorec.methods import METHODS
-from neorec.methods.model import Model
+from neorec.recommenders.fitted import FittedModel
 
 DATA_SETS = "ml-100k", "ml-1m", "ml-latest-small", "movietweetings-100k", "lastfm-2k"
 METRIC = "ndcg@10"
 SEED = 0
 LINE = "  {method:13}{relevant:9}{agreement:9.4f}{ndcg@10:9.4f}  {gap:+.4f}±{gap_ci:.4f}  {remark}"
 
-Entry = tuple[str, str, Model, str]  # name, what is relevant, model, remark
+Entry = tuple[str, str, FittedModel, str]  # name, what is relevant, model, remark
 
 
 def own_methods(test: Fold, aims: list[str]) -> Iterator[Entry]:
@@ -52,7 +52,7 @@ def tuned_peer(
     tried: dict[Peer, dict[str, float]] = {}
 
     def validate(candidate: Peer) -> float:
-        model = candidate.fit(validation.train)
+        model = neorec.fit(candidate, validation.train)
         found = {aim: measure(model, validation.held_out, relevant=aim) for aim in aims}
         tried[candidate] = {aim: found[aim].means[METRIC] for aim in aims}
         return tried[candidate]["watched"]
@@ -63,7 +63,7 @@ def tuned_peer(
     search(peer, validate, seconds, seed=SEED)
     if "liked" in aims:
         validate(replace(best("liked"), liked_only=True))
-    models = {chosen: chosen.fit(test.train) for chosen in set(map(best, aims))}
+    models = {chosen: neorec.fit(chosen, test.train) for chosen in set(map(best, aims))}
     for aim in aims:
         settings = " ".join(f"{name}={value}" for name, value in best(aim).parameters.items())
         yield peer.name, aim, models[best(aim)], f"{len(tried)} trials: {settings}"

@@ -81,7 +81,7 @@ def exact(folder: Path, share: float) -> None:
     with timed(f"lplus top {TOP} on {data}") as cost:
         with timed("  of which fitting"):
             model = neorec.fit("lplus", data)
-        top = model.top(np.arange(len(data.users)), TOP)
+        top = model.top(data.histories, TOP)
     print(f"{cost.seconds / floor:.2f} times LAPACK's {floor:.1f} s on all cores, {model.notes}")
 
     users = np.random.default_rng(0).permutation(len(data.users))[:SAMPLED_USERS]
@@ -104,9 +104,9 @@ def frugal(folder: Path, share: float) -> None:
         for name in FRUGAL:
             with timed(f"{name}, fitting"):
                 model = neorec.fit(name, data)
-            model.top(users[:1], TOP)
+            model.top(data.histories[users[:1]], TOP)
             with timed(f"  top {TOP} of {len(users)} users, with {model.notes}"):
-                model.top(users, TOP)
+                model.top(data.histories[users], TOP)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from neorec.evaluation import evaluate as evaluate
     from neorec.evaluation import tune as tune
     from neorec.graph import connect as connect
-    from neorec.methods import fit as fit
+    from neorec.recommenders.fitting import fit as fit
     from neorec.sources import read as read
 
 # Each name is imported on first use, so that light commands never load the numerical stack.
@@ -29,7 +29,7 @@ _HOMES = {
     "Dataset": "data.dataset",
     "connect": "graph",
     "evaluate": "evaluation",
-    "fit": "methods",
+    "fit": "recommenders.fitting",
     "load_model": "artifacts.saving",
     "read": "sources",
     "save_model": "artifacts.saving",

@@ -14,6 +14,13 @@ def listed(values: Any) -> list[Any]:
     return list(values) if several else [values]
 
 
+def one_id(value: Any, kind: str) -> str:
+    """One user's or movie's id as text. pandas turns whole numbers to floats beside a blank."""
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        raise InvalidInput(f"Give one {kind}, not the {type(value).__name__} {value!r}.")
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
 def checked_length(k: Any) -> int:
     """How many rows to give."""
     if not (str(k).isdecimal() and 1 <= float(k) <= LONGEST):

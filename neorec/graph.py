@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 
     from neorec.data.dataset import Dataset
     from neorec.jobs.load import Loaded
-    from neorec.methods import Method
-    from neorec.methods.model import Model
+    from neorec.recommenders.fitted import FittedModel
+    from neorec.recommenders.named import Choice
     from neorec.serving.answer import Answer
 
 
@@ -60,7 +60,7 @@ class Graph:
         return export(self.session, users, ratings, timestamps)
 
     def score(
-        self, methods: "str | Method | Iterable[str | Method] | None" = None, **options: Any
+        self, methods: "Choice | Iterable[Choice] | None" = None, **options: Any
     ) -> list[dict[str, Any]]:
         """Export, fit and write back. Returns the properties of each method's ScoreRun.
 
@@ -70,7 +70,7 @@ class Graph:
 
         return score(self.session, methods, **options)
 
-    def publish(self, model: "Model", top: int = 20, similar: bool = True) -> dict[str, Any]:
+    def publish(self, model: "FittedModel", top: int = 20, similar: bool = True) -> dict[str, Any]:
         """Write a fitted model's lists, and with `similar` its similar movies, and save it."""
         from neorec.jobs.publish import publish
 
@@ -94,7 +94,7 @@ class Graph:
 
         return status(self.session)
 
-    def saved_model(self, method: str) -> "Model | None":
+    def saved_model(self, method: str) -> "FittedModel | None":
         """The model of the method's last complete run, if NEOREC_HOME has it."""
         from neorec.database.scores.models import saved_model
 

@@ -48,3 +48,8 @@ def planted_tastes(seed=0, users=160, movies=80, per_user=14):
         pd.DataFrame({"user": range(users), "occupation": [f"job {u % 4}" for u in range(users)]}),
         {"genre": pd.DataFrame({"movie": movie, "name": [GENRES[m % 4] for m in movie]})},
     )
+
+
+def all_scores(model):
+    """Every user's score of every movie, seen or not."""
+    return model.model.scores(model.histories)

@@ -33,7 +33,7 @@ def test_set_overrides_seed_which_overrides_the_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     config.FILE.write_text("# mine\n[methods.bpr]\nfactors = 8\nepochs = 3\nseed = 1\n")
     save_parameters("ease", {"dropout": 0.1})
-    bpr, ease = chosen_methods(["BPR", "ease"], ["bpr.epochs=5"], seed=2)
+    bpr, ease = (x.create() for x in chosen_methods(["BPR", "ease"], ["bpr.epochs=5"], seed=2))
     assert (bpr.factors, bpr.epochs, bpr.seed, ease.dropout) == (8, 5, 2, 0.1)
     assert config.FILE.read_text().startswith("# mine")
     with pytest.raises(NeorecError, match="not being run"):

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from neorec import methods, progress
+from neorec import progress
 from neorec.analysis import clustering, map_layout
 from neorec.analysis.network import Network
 from neorec.data.dataset import Dataset
 from neorec.errors import InvalidInput, option
+from neorec.recommenders.fitting import fit
 
 NEIGHBOURS = 15
 RECOMMENDED = 10
@@ -78,7 +79,7 @@ def movie_map(
 def _viewer(data: Dataset, user: str, recommended: Iterable[str] | None) -> dict[str, object]:
     (position,) = data.users.positions([user])
     if recommended is None:
-        recommended = methods.fit("blend", data).recommend([user], RECOMMENDED)["movie"]
+        recommended = fit("blend", data).recommend([user], RECOMMENDED)["movie"]
     return {
         "id": user,
         "history": data.movies[data.ratings.movie[data.ratings.entries(position)]].tolist(),

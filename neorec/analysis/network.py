@@ -102,9 +102,7 @@ class Network:
                 f"{TOO_LARGE} PageRank, HITS, correspondence analysis, and the default clusters "
                 "and map have no such limit: use those, or analyse a part of the graph."
             )
-        return (
-            Pseudoinverse.of_dataset(self.data) if self.data else Pseudoinverse.of(self.laplacian)
-        )
+        return Pseudoinverse.of(self.laplacian)
 
     @cached_property
     def inner_products(self) -> Pseudoinverse:

@@ -1,65 +1,88 @@
-"""Models on disk: a folder of `model.json` and plain arrays, with no pickle.
-
-A model is a tree of neorec's own dataclasses, whose leaves are JSON values, NumPy arrays (`.npy`)
-and tables (Arrow). Opening maps the arrays rather than reading them.
-"""
+"""A fitted model as a folder: `model.json`, and named arrays and tables."""
 
 import json
+import re
 import tempfile
-from dataclasses import dataclass, fields, is_dataclass
-from importlib import import_module
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
-from scipy import sparse
+from neorec import methods, progress
+from neorec.artifacts import version_1
+from neorec.artifacts.tree import Reader, Writer
+from neorec.errors import InvalidInput, NotFound
+from neorec.methods.method import Method
+from neorec.recommenders.fitted import FittedModel
+from neorec.storable import CLASSES
 
-from neorec.errors import NeorecError
-from neorec.methods.model import Model
-
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "model.json"
-PACKAGES = ("neorec.data.", "neorec.linalg.", "neorec.methods.", "neorec.ranking.")
+UPGRADED = "upgraded"  # a folder inside that of an older model, which is left as it is
+OWN_FILES = re.compile(rf"{re.escape(MANIFEST)}|{UPGRADED}|\d+(-[\w.]+)?\.(npy|arrow)")
 
 
 @dataclass(frozen=True)
 class Saved:
-    """A model in a folder, and by number those of its parts that the folder cannot give back.
-
-    They are too large to save, or of a class that is not neorec's.
-    """
+    """A model in a folder, and those of its parts that were too large to save."""
 
     folder: Path
-    held: dict[int, Any]
+    held: dict[str, Any] = field(default_factory=dict)
 
-    def open(self) -> Model:
-        """The model as it was fitted, less what it has cached since."""
+    def open(self) -> FittedModel:
+        """The model as it was fitted, less its users' attributes."""
+        for name in methods.METHODS:  # Importing a class registers its stored name.
+            methods.method_class(name)
         try:
             manifest = json.loads((self.folder / MANIFEST).read_text("utf-8"))
             if manifest["formatVersion"] > FORMAT_VERSION:
-                raise NeorecError(
+                raise InvalidInput(
                     f"The model in {self.folder} was saved by a newer neorec. Upgrade neorec."
                 )
-            return _Reader(self, manifest["objects"]).read(manifest["model"])
+            if manifest["formatVersion"] == 1:
+                return self._upgraded(manifest)
+            parts = Reader(self.folder, self.held).read(manifest["parts"], "")
+            return FittedModel(**parts | {"method": _method(**parts["method"])})
         except (OSError, EOFError, ValueError, LookupError, TypeError) as error:
-            raise NeorecError(
+            kind = InvalidInput if self.folder.exists() else NotFound
+            raise kind(
                 f"{self.folder} holds no whole saved model ({error}). Score again."
             ) from None
 
+    def _upgraded(self, manifest: dict[str, Any]) -> FittedModel:
+        """A model that has to be refitted is kept, so that this happens only once."""
+        if (self.folder / UPGRADED).exists():
+            return load_model(self.folder / UPGRADED)
+        model = version_1.migrate(self.folder, manifest)
+        if model.method.name in version_1.CHANGED:
+            try:
+                save_model(model, self.folder / UPGRADED)
+            except OSError as error:
+                progress.log.warning("The refitted model could not be kept: %s", error)
+        return model
 
-def save_model(model: Model, folder: str | Path) -> Saved:
-    """Write `model` to `folder`, whole or not at all. Only a saved model is ever replaced."""
+
+def save_model(model: FittedModel, folder: str | Path) -> Saved:
+    """Write `model` to `folder`, whole or not at all. Only a saved model is ever replaced.
+
+    The folder holds the events that the model learned from, but no attribute of those users.
+    """
     folder = Path(folder)
     if folder.exists() and not _replaceable(folder):
-        raise NeorecError(f"{folder} exists and is not just a saved model. Choose another folder.")
+        raise InvalidInput(f"{folder} exists and is not just a saved model. Choose another folder.")
+    parts = {
+        "name": model.name,
+        "method": {"name": model.method.name, "parameters": model.method.parameters},
+        "variety": model.variety,
+        "model": model.model,
+        "training": replace(model.training, user_table=model.training.user_table[[]]),
+        "newcomers": model.newcomers,
+    }
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.parent) as scratch:
         draft = Path(scratch, "new")
         draft.mkdir(mode=0o700)
-        writer = _Writer(draft)
-        root = writer.write(model)
-        manifest = {"formatVersion": FORMAT_VERSION, "model": root, "objects": writer.objects}
+        writer = Writer(draft)
+        manifest = {"formatVersion": FORMAT_VERSION, "parts": writer.write(parts, "")}
         (draft / MANIFEST).write_text(json.dumps(manifest), "utf-8")
         if folder.exists():
             folder.rename(Path(scratch, "old"))
@@ -67,104 +90,34 @@ def save_model(model: Model, folder: str | Path) -> Saved:
     return Saved(folder, writer.held)
 
 
-def load_model(folder: str | Path) -> Model:
-    """Open what `save_model` wrote."""
-    return Saved(Path(folder), {}).open()
+def load_model(folder: str | Path) -> FittedModel:
+    """Open what `save_model` wrote, in this release or an earlier one."""
+    return Saved(Path(folder)).open()
 
 
 def _replaceable(folder: Path) -> bool:
-    others = {file.name for file in folder.iterdir() if not file.stem.isdigit()}
-    return others == {MANIFEST} or not any(folder.iterdir())
+    names = [file.name for file in folder.iterdir()]
+    return not names or (MANIFEST in names and all(map(OWN_FILES.fullmatch, names)))
 
 
-class _Writer:
-    """Turns a tree into JSON. What several branches share is written once."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.objects: list[Any] = []
-        self.held: dict[int, Any] = {}
-        self.written: dict[int, tuple[Any, int]] = {}  # holding each object keeps its id its own
-
-    def write(self, value: Any) -> Any:
-        if isinstance(value, np.generic):
-            return value.item()
-        if value is None or isinstance(value, str | int | float):
-            return value
-        if isinstance(value, list | tuple):
-            return [self.write(item) for item in value]
-        if id(value) not in self.written:
-            self.written[id(value)] = value, (number := len(self.objects))
-            self.objects.append(None)
-            lighter = value.for_saving() if hasattr(type(value), "for_saving") else value
-            if lighter is not value or _is_foreign(value):
-                self.held[number] = value
-            self.objects[number] = self._describe(lighter, self.folder / str(number))
-        return {"object": self.written[id(value)][1]}
-
-    def _describe(self, value: Any, file: Path) -> dict[str, Any]:
-        if isinstance(value, np.ndarray):
-            np.save(file.with_suffix(".npy"), value, allow_pickle=False)
-            return {"type": "array"}
-        if isinstance(value, pd.Index):
-            value.to_frame(index=False, name="id").to_feather(file.with_suffix(".arrow"))
-            return {"type": "index"}
-        if isinstance(value, pd.DataFrame):
-            mixed = {name: "str" for name in value if value[name].dtype == object}
-            value.astype(mixed).to_feather(file.with_suffix(".arrow"))
-            return {"type": "table"}
-        if sparse.issparse(value):
-            kind, matrix = "sparse", value.tocsr()
-            parts = {name: getattr(matrix, name) for name in ("data", "indices", "indptr", "shape")}
-        elif is_dataclass(value):
-            kind = f"{type(value).__module__}:{type(value).__name__}"
-            parts = {
-                field.name: getattr(value, field.name) for field in fields(value) if field.init
-            }
-        else:
-            kind, parts = "mapping", value
-        return {"type": kind, "parts": {name: self.write(part) for name, part in parts.items()}}
+def _method(name: str, parameters: dict[str, Any]) -> Method:
+    """A model needs its method only for the record, so one that is not defined here is named."""
+    known: Any = CLASSES.get(f"method {name}")
+    return known(**parameters) if known else MissingMethod(name, parameters)
 
 
-class _Reader:
-    def __init__(self, saved: Saved, objects: list[Any]) -> None:
-        self.folder, self.objects, self.built = saved.folder, objects, dict(saved.held)
+class MissingMethod(Method):
+    """Stands for a method of the user's own in a process that has not imported it."""
 
-    def read(self, value: Any) -> Any:
-        if isinstance(value, list):
-            return [self.read(item) for item in value]
-        if not isinstance(value, dict):
-            return value
-        if (number := int(value["object"])) not in self.built:
-            self.built[number] = self._build(self.objects[number], self.folder / str(number))
-        return self.built[number]
+    def __init__(self, name: str, parameters: dict[str, Any]) -> None:
+        vars(self).update(name=name, saved=parameters)
 
-    def _build(self, description: dict[str, Any], file: Path) -> Any:
-        parts = {name: self.read(part) for name, part in description.get("parts", {}).items()}
-        match description["type"]:
-            case "array":  # copy on write: kernels are compiled for writable arrays
-                return np.asarray(np.load(file.with_suffix(".npy"), mmap_mode="c"))
-            case "index":
-                return pd.Index(pd.read_feather(file.with_suffix(".arrow"))["id"]).rename(None)
-            case "table":
-                return pd.read_feather(file.with_suffix(".arrow"))
-            case "sparse":
-                arrays = parts["data"], parts["indices"], parts["indptr"]
-                return sparse.csr_array(arrays, shape=tuple(parts["shape"]))
-            case "mapping":
-                return parts
-            case kind:
-                return _own_class(kind)(**parts)
+    def __repr__(self) -> str:
+        return f"{self.name}({self.parameters})"
 
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return vars(self)["saved"]
 
-def _is_foreign(value: Any) -> bool:
-    return is_dataclass(value) and not type(value).__module__.startswith(PACKAGES)
-
-
-def _own_class(kind: str) -> Any:
-    """A file may name neorec's dataclasses, and nothing else that can be called."""
-    module, _, name = kind.partition(":")
-    found = getattr(import_module(module), name, None) if module.startswith(PACKAGES) else None
-    if not (is_dataclass(found) and found.__module__ == module):
-        raise ValueError(f"unknown type {kind}")
-    return found
+    def fit(self, data: Any, shared: Any) -> Any:
+        raise NotFound(f"The method {self.name} is not defined here. Import its module first.")

@@ -1,23 +1,33 @@
 """`neorec evaluate` and `neorec tune`, on files or on the database, which they only read."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
+import pandas as pd
 import typer
 
-from neorec import config
-from neorec.cli.model_options import MethodsOption, SeedOption, SetOption, chosen_methods, named
+from neorec import config, evaluation
+from neorec.arguments import listed
+from neorec.cli.model_options import (
+    MethodsOption,
+    SeedOption,
+    SetOption,
+    chosen_methods,
+    named,
+    set_parameters,
+)
 from neorec.cli.option_groups import with_group
 from neorec.cli.source_options import Ratings
 from neorec.cli.terminal import Format, FormatOption, assignments, say, show
-from neorec.errors import NeorecError
-from neorec.methods import Method, known_name
+from neorec.errors import InvalidInput
+from neorec.evaluation import tuning
+from neorec.evaluation.tables import caption, tables
+from neorec.recommenders.named import Recommender
 from neorec.recommenders.save_parameters import save_parameters
-
-if TYPE_CHECKING:
-    import pandas as pd
+from neorec.sources import read_test
 
 Relevant = StrEnum("Relevant", ["watched", "liked"])
 
@@ -45,18 +55,21 @@ class Experiment(Ratings):
     )
     format: FormatOption = Format.table
 
-    def methods(self) -> list[Method]:
-        return chosen_methods(self.method, self.settings, self.seed)
-
-    def fixed(self, method: Method) -> list[str]:
-        """The parameters of `method` that --set gives."""
-        keys = (key.split(".", 1) for key in assignments(self.settings, "--set"))
-        return [name.replace("-", "_") for owner, name in keys if known_name(owner) == method.name]
+    def by_mapping(self) -> Iterator[tuple["Experiment", list[Recommender]]]:
+        """The recommenders in groups that learn from the same data, and so can be compared."""
+        groups: dict[str, list[Recommender]] = {}
+        for each in chosen_methods(self.method, self.settings, self.seed):
+            if each.graph and self.source is not None:
+                say(
+                    f"{each.name} learns from {self.source}. Its mapping is for the database alone."
+                )
+            groups.setdefault("" if self.source else repr(each.graph), []).append(each)
+        for group in groups.values():
+            own = [f"{key}={','.join(map(str, listed(x)))}" for key, x in group[0].graph.items()]
+            yield replace(self, maps=[*(self.maps or ()), *own]), group
 
     def arguments(self) -> dict[str, Any]:
         """Those that `evaluation.evaluate` and `evaluation.tune` share."""
-        from neorec.sources import read_test
-
         columns, hints = assignments(self.column, "--column"), (self.day_first, self.decimal)
         only_for_test = self.test and self.source is None
         return {
@@ -85,23 +98,22 @@ def evaluate(
     ] = None,
 ) -> None:
     """Measure how well methods rank ratings that are hidden from them."""
-    from neorec import evaluation
-
     if experiment.test and experiment.split:
-        raise NeorecError("--test and --split both choose the test ratings. Give only one.")
+        raise InvalidInput("--test and --split both choose the test ratings. Give only one.")
     if report and not (report.suffix.lower() in (".html", ".htm") and report.parent.is_dir()):
-        raise NeorecError(f"--report takes an .html file in a folder that exists, not {report}.")
-    results = evaluation.evaluate(
-        methods=experiment.methods(),
-        cutoffs=cutoff or [10],
-        variety=variety or (),
-        skip_refusals=not named(experiment.method),
-        **experiment.arguments(),
-    )
+        raise InvalidInput(f"--report takes an .html file in a folder that exists, not {report}.")
+    groups = list(experiment.by_mapping())
+    if report and len(groups) > 1:
+        raise InvalidInput("A report compares recommenders of one mapping. Name those with -m.")
+    options: dict[str, Any] = {"cutoffs": cutoff or [10], "variety": variety or ()}
+    options["skip_refusals"] = not named(experiment.method)
+    results = [
+        evaluation.evaluate(methods=group, **options, **own.arguments()) for own, group in groups
+    ]
     _show_results(results, experiment.format)
     if report:
         subject = Path(experiment.source).resolve().name if experiment.source else "the database"
-        report.write_text(evaluation.html_report(results, f"Evaluation on {subject}"), "utf-8")
+        report.write_text(evaluation.html_report(results[0], f"Evaluation on {subject}"), "utf-8")
         say(f"Wrote {report}.")
 
 
@@ -121,37 +133,36 @@ def tune(
 
     A parameter given with --set is held fixed.
     """
-    from neorec.evaluation import tuning
+    fixed, rows = set_parameters(experiment.settings), []
 
-    chosen = {each: experiment.fixed(each) for each in experiment.methods()}
-    if not named(experiment.method):
-        chosen = {each: fixed for each, fixed in chosen.items() if tuning.searched(each, fixed)}
-    for each, fixed in chosen.items():
-        tuning.require_tunable(each, fixed)
-    arguments = experiment.arguments()
-    arguments.update(seconds=seconds, trials=trials, metric=metric)
-    rows = []
-    for each, fixed in chosen.items():
-        found = tuning.tune(method=each, fixed=fixed, **arguments)
-        scores = found.trials["score"]
-        rows.append(
-            {"method": each.name, "trials": len(scores), "metric": metric}
-            | {"default": float(scores[0]), "best": float(scores.max())}
-            | {"parameters": [f"{name}={value}" for name, value in found.parameters.items()]}
-        )
-        if save:
-            save_parameters(each.name, found.parameters)
-            say(f"Saved [methods.{each.name}] in {config.FILE}.")
+    def tunable(each: Recommender) -> bool:
+        """One that was asked for by name must be."""
+        ranges = tuning.require_tunable if named(experiment.method) else tuning.searched
+        return bool(ranges(each.create(), fixed.get(each.name, ())))
+
+    groups = [(own, list(filter(tunable, group))) for own, group in experiment.by_mapping()]
+    for own, group in groups:
+        arguments = own.arguments()
+        arguments.update(seconds=seconds, trials=trials, metric=metric)
+        for each in group:
+            found = tuning.tune(method=each, fixed=fixed.get(each.name, ()), **arguments)
+            scores = found.trials["score"]
+            rows.append(
+                {"method": each.name, "trials": len(scores), "metric": metric}
+                | {"default": float(scores[0]), "best": float(scores.max())}
+                | {"parameters": [f"{name}={value}" for name, value in found.parameters.items()]}
+            )
+            if save:
+                say(f"Saved {save_parameters(each.name, found.parameters)} in {config.FILE}.")
     show(rows, experiment.format, "Scores on the validation split")
 
 
-def _show_results(results: "pd.DataFrame", format: Format) -> None:
-    from neorec.evaluation.tables import caption, tables
-
+def _show_results(results: list[pd.DataFrame], format: Format) -> None:
     if format is not Format.table:
-        show(results, format)
+        show(pd.concat(results), format)
         return
-    print(caption(results))
-    for title, table in tables(results):
-        print()
-        show(table, format, title)
+    for frame in results:
+        print(caption(frame))
+        for title, table in tables(frame):
+            print()
+            show(table, format, title)

@@ -1,18 +1,22 @@
 """The options that choose and configure methods, shared by `score`, `evaluate` and `tune`."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from neorec import config, methods
+from neorec import methods
 from neorec.cli.terminal import assignments
-from neorec.errors import NeorecError
-from neorec.methods import Method
+from neorec.errors import InvalidInput
+from neorec.recommenders.named import Recommender, chosen, every, find
 
 MethodsOption = Annotated[
     list[str] | None,
-    typer.Option("--method", "-m", help="A method, or `all`. Repeatable. See `neorec methods`."),
+    typer.Option(
+        "--method",
+        "-m",
+        help="A method or recommender, or `all`. Repeatable. See `neorec methods`.",
+    ),
 ]
 SetOption = Annotated[
     list[str] | None,
@@ -27,28 +31,35 @@ MinRatingOption = Annotated[
 
 
 def named(entries: Iterable[str] | None) -> list[str] | None:
-    """The methods that -m names one by one. None without -m, and for `all`."""
-    names = [name for entry in entries or () for name in entry.split(",")]
-    return None if not names or "all" in map(str.lower, names) else methods.known_names(names)
+    """The names that -m gives one by one. None without -m, and for `all`."""
+    names = [methods.spelled(name) for entry in entries or () for name in entry.split(",")]
+    return None if not names or "all" in names else list(dict.fromkeys(names))
 
 
 def chosen_methods(
     names: Iterable[str] | None, settings: Iterable[str] | None, seed: int | None
-) -> list[Method]:
-    """The methods to run, configured by `neorec.toml`, then by `--seed`, then by `--set`."""
-    wanted = named(names) or (methods.METHODS if names else methods.DEFAULT_METHODS)
-    saved = {methods.known_name(name): table for name, table in config.table("methods").items()}
-    values: dict[str, dict[str, Any]] = {}
-    for name in wanted:
-        if not isinstance(table := saved.get(name, {}), dict):
-            raise NeorecError(f"In {config.FILE}, put {name}'s parameters under [methods.{name}].")
-        seeded = seed is not None and "seed" in methods.method_class(name).declared()
-        values[name] = table | ({"seed": seed} if seeded else {})
+) -> list[Recommender]:
+    """The recommenders to run, configured by `neorec.toml`, then by `--seed`, then by `--set`."""
+    wanted = named(names) or (every() if names else None)
+    found = {recommender.name: recommender for recommender in chosen(wanted)}
+    for name, recommender in found.items():
+        if seed is not None and "seed" in recommender.create().parameters:
+            found[name] = recommender.with_parameters(seed=seed)
+    for name, values in set_parameters(settings).items():
+        if name not in found:
+            raise InvalidInput(f"--set names {name}, which is not being run. Add -m {name}.")
+        found[name] = found[name].with_parameters(**values)
+    for recommender in found.values():
+        recommender.create()  # A wrong parameter is refused before any work.
+    return list(found.values())
+
+
+def set_parameters(settings: Iterable[str] | None) -> dict[str, dict[str, str]]:
+    """The values that --set gives, by recommender and parameter."""
+    values: dict[str, dict[str, str]] = {}
     for key, value in assignments(settings, "--set").items():
         name, dot, parameter = key.partition(".")
         if not dot:
-            raise NeorecError(f"--set takes METHOD.NAME=VALUE, as in bpr.factors=64, not {key!r}.")
-        if (name := methods.known_name(name)) not in values:
-            raise NeorecError(f"--set {key} is for a method that is not being run. Add -m {name}.")
-        values[name][parameter.replace("-", "_")] = value
-    return [methods.create(name, **parameters) for name, parameters in values.items()]
+            raise InvalidInput(f"--set takes METHOD.NAME=VALUE, as in bpr.factors=64, not {key!r}.")
+        values.setdefault(find(name).name, {})[parameter.replace("-", "_")] = value
+    return values

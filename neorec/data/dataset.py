@@ -1,27 +1,25 @@
 """Users, movies and what joins them: the input of every method."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from neorec.arguments import listed
 from neorec.data.events import GOAL, Events
 from neorec.data.histories import GraphOptions, Histories
 from neorec.data.ids import Ids
-from neorec.errors import InvalidInput, NeorecError, option
-
-T = TypeVar("T")
+from neorec.errors import InvalidInput, option
+from neorec.storable import Storable
 
 NO_GENRE = ("(no genres listed)", "unknown")  # as genres, these would link unrelated movies
 
 
 @dataclass(frozen=True, eq=False)
-class Links:
+class Links(Storable, stored_as="links"):
     """Movies joined to nodes of one other kind, such as genres, tags or actors."""
 
     names: Ids
@@ -39,7 +37,7 @@ class Links:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Dataset:
+class Dataset(Storable, stored_as="dataset"):
     """An immutable log of events, with what is known of its users and movies.
 
     `user_table` and `movie_table` hold attributes (age, title, year...), a row per id in id order.
@@ -56,8 +54,6 @@ class Dataset:
     options: GraphOptions = field(default_factory=GraphOptions)
     friends: sparse.csr_array | None = None  # users x users, all ones
     repeats: bool = False
-    origin: "Dataset | None" = None  # the data that adopted these users
-    _shared: dict[str, Any] = field(default_factory=dict, init=False)
 
     @classmethod
     def from_tables(
@@ -104,9 +100,15 @@ class Dataset:
         }
         return pd.DataFrame({name: x for name, x in columns.items() if x is not None})
 
-    def with_options(self, **options: Any) -> "Dataset":
-        """The same data under other `GraphOptions`."""
-        chosen = replace(self.options, **options)
+    def with_options(
+        self,
+        genres: bool | None = None,
+        weight: bool | None = None,
+        min_rating: float | None = None,
+    ) -> "Dataset":
+        """The same data under other `GraphOptions`. None leaves an option as it is."""
+        given: dict[str, Any] = {"genres": genres, "weight": weight, "min_rating": min_rating}
+        chosen = replace(self.options, **{name: x for name, x in given.items() if x is not None})
         if chosen.read_ratings and self.ratings.rating is None:
             names = f"{option('weight')} and {option('min_rating')}"
             raise InvalidInput(f"This data has no rating values. Leave out {names}.")
@@ -132,7 +134,7 @@ class Dataset:
             movie_table=self.movie_table.iloc[positions],
             links={kind: replace(x, matrix=x.matrix[positions]) for kind, x in self.links.items()},
         )
-        return replace(narrow.adopt(self), origin=None)
+        return narrow.adopt(self)
 
     def adopt(self, other: "Dataset") -> "Dataset":
         """The users and events of `other` on these movies. Events of unknown movies drop out."""
@@ -141,18 +143,7 @@ class Dataset:
         scale = self.events.scale if len(self.events) else known.scale
         events = replace(known, movie=position[known.movie], scale=scale)
         own = {"users": other.users, "user_table": other.user_table, "friends": other.friends}
-        return replace(self, events=events, **own, origin=self.trained_on)
-
-    @property
-    def trained_on(self) -> "Dataset":
-        """This data, or the data that adopted these users."""
-        return self.origin or self
-
-    def shared(self, name: str, compute: Callable[[], T]) -> T:
-        """Compute once what several methods need of this data, such as a factorisation."""
-        if name not in self._shared:
-            self._shared[name] = compute()
-        return self._shared[name]
+        return replace(self, events=events, **own)
 
     @cached_property
     def histories(self) -> Histories:
@@ -206,35 +197,6 @@ class Dataset:
         """Each movie's year, or NaN."""
         years = self.movie_table.reindex(columns=["year"])["year"]
         return pd.to_numeric(years, errors="coerce").to_numpy(np.float64, na_value=np.nan)
-
-    def movies_matching(
-        self,
-        genre: str | Iterable[str] = (),
-        year: int | tuple[int | None, int | None] | None = None,
-        exclude: Iterable[str] = (),
-    ) -> np.ndarray:
-        """A mask of the movies in any given genre, of a year or range, and not excluded by id."""
-        allowed = np.ones(len(self.movies), bool)
-        if genres := listed(genre):
-            allowed &= self._in_genres(genres)
-        if year is not None:
-            if np.isnan(years := self.years).all():
-                raise NeorecError("These movies have no years to filter by.")
-            first, last = year if isinstance(year, tuple) else (year, year)
-            allowed &= (years >= (first or -np.inf)) & (years <= (last or np.inf))
-        allowed[self.movies.positions(listed(exclude))] = False
-        return allowed
-
-    def _in_genres(self, genres: list[str]) -> np.ndarray:
-        if "genre" not in self.links:
-            raise NeorecError("These movies have no genres to filter by.")
-        links = self.links["genre"]
-        known = links.names.index.str.casefold()
-        for genre in genres:
-            if genre.casefold() not in known:
-                choices = ", ".join(links.names.index)
-                raise NeorecError(f"There is no genre {genre!r}. Choose from: {choices}.")
-        return links.matrix @ known.isin([genre.casefold() for genre in genres]) > 0
 
 
 def _aligned(table: pd.DataFrame, ids: Ids) -> pd.DataFrame:

@@ -6,13 +6,15 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from neorec.storable import Storable
+
 LIKED = 0.7  # of the scale: 3.5 stars of 5, 7 of 10
 DISLIKED = 0.5  # below this share of the scale: 2 stars of 5, 4 of 10
 GOAL = 0  # the kind of event that is to be predicted
 
 
 @dataclass(frozen=True, eq=False)
-class Events:
+class Events(Storable, stored_as="events"):
     """Events in compressed rows, sorted by user, movie, kind, time and value. They may repeat.
 
     User u owns entries `offsets[u]:offsets[u + 1]`. `rating` (the event's value) and `timestamp`

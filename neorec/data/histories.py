@@ -9,10 +9,11 @@ from scipy import sparse
 
 from neorec.data.events import GOAL, Events
 from neorec.errors import InvalidInput, option
+from neorec.storable import Storable
 
 
 @dataclass(frozen=True)
-class GraphOptions:
+class GraphOptions(Storable, stored_as="graph options"):
     """How ratings and links become the edges that methods learn from."""
 
     genres: bool = True
@@ -70,10 +71,18 @@ class Histories:
         weights, mask = options.weights(ratings), np.full(len(row), trained)
         return cls(events, ratings, weights, n_movies, row, mask, attributes, friends)
 
+    @classmethod
+    def blank(cls, count: int, n_movies: int) -> "Histories":
+        """Of users about whom nothing is known."""
+        none = np.empty(0, np.int32)
+        return cls.of(Events.of(none, none, count), n_movies, GraphOptions(), np.full(count, -1))
+
     def __len__(self) -> int:
         return len(self.row)
 
     def __getitem__(self, users: np.ndarray) -> "Histories":
+        if len(users) == len(self) and (users == np.arange(len(self))).all():
+            return self
         entries, offsets = self.ratings.entries_of(users)
         ratings = self.ratings.take(entries, offsets)
         same = self.events is self.ratings

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from neorec.errors import NotFound
+from neorec.storable import Storable
 
 
 @dataclass(frozen=True, eq=False)
-class Ids:
+class Ids(Storable, stored_as="ids"):
     """Distinct ids, as text and sorted, so that the order of input rows changes no result."""
 
     kind: str

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,14 +10,14 @@ import pandas as pd
 from numba.core.event import install_timer
 from scipy import special
 
-from neorec import progress
+from neorec import progress, sources
 from neorec.arguments import checked_variety, listed
 from neorec.data.dataset import Dataset
 from neorec.errors import NeorecError
 from neorec.evaluation import splits
 from neorec.evaluation.metrics import Measurement, checked_cutoffs, measure, relevant_ratings
-from neorec.methods import DEFAULT_METHODS, Method, create, fit
-from neorec.methods.model import Model
+from neorec.recommenders import named
+from neorec.recommenders.fitting import fit
 
 T = TypeVar("T")
 
@@ -34,49 +34,61 @@ class _Run:
 
 
 def evaluate(
-    data: Dataset,
-    methods: str | Method | Iterable[str | Method] = DEFAULT_METHODS,
+    data: Dataset | pd.DataFrame,
+    methods: named.Choice | Iterable[named.Choice] | None = None,
     *,
-    test: Dataset | None = None,
+    test: Dataset | pd.DataFrame | None = None,
     split: str = "random",
     relevant: str = "watched",
-    cutoffs: Iterable[int] = (10,),
+    cutoffs: int | Iterable[int] = (10,),
     seed: int = 0,
     variety: float | Iterable[float] = (),
     skip_refusals: bool = False,
-    **graph_options: Any,
+    genres: bool | None = None,
+    weight: bool | None = None,
+    min_rating: float | None = None,
 ) -> pd.DataFrame:
     """Fit each method without the held-out ratings, and measure how well it ranks them.
 
-    There is a row per method, and one more for each `variety`. A column `X_ci` is half the width
-    of X's 95% confidence interval over users. `gap` and `p_value` compare nDCG at the first
-    cut-off with the best row's, user by user. `seed` chooses the split; `genres`, `weight` and
-    `min_rating` choose the edges. With `skip_refusals`, a method that cannot run is reported and
-    left out. `attrs` describes the experiment.
+    Args:
+        data: The ratings, from `neorec.read`, `graph.export` or as a DataFrame.
+        methods: One or several, each as `neorec.fit` takes it. None stands for the default ones.
+        test: Ratings to test on, in place of a split.
+        split: `random:10`, `latest:10`, `time:0.2`, `folds:5` or `cold:0.2`, chosen by `seed`.
+        relevant: Which held-out movies are hits: the "watched" or only the "liked".
+        cutoffs: The lengths of list to measure.
+        variety: Values from 0 to 1, each of which adds a row per method.
+        skip_refusals: Report and leave out a method that cannot run.
+        genres, weight, min_rating: As for `neorec.fit`.
+
+    Returns:
+        A row per method. A column `X_ci` is half the width of X's 95% confidence interval over
+        users. `gap` and `p_value` compare nDCG at the first cut-off with the best row's, user by
+        user. `attrs` describes the experiment.
+
+    >>> neorec.evaluate(neorec.read("demo"), ["lplus", "bpr"], split="latest:5")
     """
-    chosen = [create(method) for method in listed(methods)]
-    if not chosen:
-        raise NeorecError("Name at least one method to evaluate.")
-    cutoffs = checked_cutoffs(cutoffs)
+    chosen, cutoffs = _labelled(named.chosen(methods)), checked_cutoffs(listed(cutoffs))
     # The trade that variety makes shows only beside the plain lists.
     varieties = sorted({0.0, *(float(checked_variety(value)) for value in listed(variety))})
-    data = data.with_options(**graph_options)
-    runs: dict[Method, list[list[_Run]]] = {method: [] for method in chosen}
+    data = sources.as_dataset(data).with_options(genres, weight, min_rating)
+    test = None if test is None else sources.as_dataset(test)
+    runs: dict[str, list[list[_Run]]] = {label: [] for label in chosen}
     refused = {}
     if not skip_refusals:
-        for method in chosen:
-            method.require_room(data)
+        for recommender in chosen.values():
+            recommender.create().require_room(data)
     for fold in splits.folds_of(data, split, seed, test):
         relevant_ratings(fold.held_out.ratings, relevant, fold.among)  # refuse before any fitting
-        for method in list(runs):
+        for label in list(runs):
             try:
-                runs[method].append(list(_runs(method, fold, varieties, relevant, cutoffs)))
+                runs[label].append(list(_runs(chosen[label], fold, varieties, relevant, cutoffs)))
             except NeorecError as error:
                 if not skip_refusals or len(runs) == 1:
                     raise
-                progress.log.warning(f"{method.name} is left out. {error}")
-                refused[method.name] = str(error)
-                del runs[method]
+                progress.log.warning(f"{label} is left out. {error}")
+                refused[label] = str(error)
+                del runs[label]
     frame = _summary(runs, varieties, f"ndcg@{cutoffs[0]}")
     frame.attrs = {
         "data": {name: len(getattr(data, name)) for name in ("users", "movies", "ratings")},
@@ -85,16 +97,11 @@ def evaluate(
         "cutoffs": cutoffs,
         "seed": seed,
         "options": vars(data.options).copy(),
-        "parameters": {label: method.parameters for method, label in _labels(runs).items()},
-        "descriptions": {label: method.__doc__ or "" for method, label in _labels(runs).items()},
+        "descriptions": {label: chosen[label].create().__doc__ or "" for label in runs},
+        "parameters": {label: chosen[label].create().parameters for label in runs},
         "refused": refused,
     }
     return frame
-
-
-def fit_alone(method: Method, train: Dataset) -> Model:
-    """Fit on a copy that shares no cached work, so that the method pays for all that it needs."""
-    return fit(method, replace(train))
 
 
 def margin(values: pd.Series) -> float:
@@ -113,13 +120,17 @@ def paired(values: pd.Series, best: pd.Series) -> dict[str, float]:
 
 
 def _runs(
-    method: Method, fold: splits.Fold, varieties: list[float], relevant: str, cutoffs: list[int]
+    method: named.Recommender,
+    fold: splits.Fold,
+    varieties: list[float],
+    relevant: str,
+    cutoffs: list[int],
 ) -> Iterator[_Run]:
     with progress.task(f"Fitting {method.name}"):
-        model, fit_seconds = _timed(fit_alone, method, fold.train)
+        model, fit_seconds = _timed(fit, method, fold.train)
     options = {"relevant": relevant, "cutoffs": cutoffs, "among": fold.among}
     for variety in varieties:
-        varied = model.with_variety(variety) if variety else model
+        varied = model.with_variety(variety)
         measurement, rank_seconds = _timed(measure, varied, fold.held_out, **options)
         yield _Run(measurement, fit_seconds, rank_seconds)
 
@@ -133,23 +144,22 @@ def _timed(work: Callable[..., T], *arguments: Any, **options: Any) -> tuple[T, 
     return result, time.perf_counter() - started - sum(compiling)
 
 
-def _labels(methods: Iterable[Method]) -> dict[Method, str]:
-    """Each method's name, followed by the parameters that tell it from its namesakes."""
-    methods, labels = list(methods), {}
-    for method in methods:
-        namesakes = [other.parameters for other in methods if other.name == method.name]
-        own = method.parameters.items()
-        marks = [f"{key}={value}" for key, value in own if any(p[key] != value for p in namesakes)]
-        labels[method] = " ".join([method.name, *marks])
-    return labels
+def _labelled(recommenders: list[named.Recommender]) -> dict[str, named.Recommender]:
+    """Each by its name, followed by the parameters that tell it from its namesakes."""
+    settings, labelled = [(each, each.create().parameters) for each in recommenders], {}
+    for each, own in settings:
+        namesakes = [theirs for other, theirs in settings if other.name == each.name]
+        marks = [f"{key}={x}" for key, x in own.items() if any(p.get(key) != x for p in namesakes)]
+        labelled[" ".join([each.name, *marks])] = each
+    return labelled
 
 
 def _summary(
-    runs: dict[Method, list[list[_Run]]], varieties: list[float], compared: str
+    runs: dict[str, list[list[_Run]]], varieties: list[float], compared: str
 ) -> pd.DataFrame:
     rows, samples = [], []
-    for method, label in _labels(runs).items():
-        for variety, folds in zip(varieties, zip(*runs[method], strict=True), strict=True):
+    for label in runs:
+        for variety, folds in zip(varieties, zip(*runs[label], strict=True), strict=True):
             # A user's folds are not independent, so each user counts once.
             per_user = pd.concat(run.measurement.per_user for run in folds).groupby(level=0).mean()
             rows.append({"method": label, "variety": variety} | _row(per_user, folds))

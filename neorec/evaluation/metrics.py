@@ -9,13 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from neorec import parallel, progress
+from neorec import parallel, progress, sources
 from neorec.data.dataset import Dataset
 from neorec.data.events import Events
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput, option
 from neorec.evaluation import ranks
 from neorec.evaluation.splits import aligned
-from neorec.methods.model import Model
+from neorec.recommenders.fitted import FittedModel
 
 AT_CUTOFF = ("ndcg", "recall", "precision")
 
@@ -33,8 +33,8 @@ class Measurement:
 
 
 def measure(
-    model: Model,
-    held_out: Dataset,
+    model: FittedModel,
+    held_out: Dataset | pd.DataFrame,
     *,
     relevant: str = "watched",
     cutoffs: Iterable[int] = (10,),
@@ -47,9 +47,9 @@ def measure(
     """
     data, cutoffs = model.data, checked_cutoffs(cutoffs)
     among = np.ones(len(data.movies), bool) if among is None else among
-    wanted = relevant_ratings(aligned(held_out, data), relevant, among)
+    wanted = relevant_ratings(aligned(sources.as_dataset(held_out), data), relevant, among)
     if wanted.paired_in(data.ratings).any():
-        raise NeorecError("The model was fitted on some of the held-out ratings. Take them out.")
+        raise InvalidInput("The model was fitted on some of the held-out ratings. Take them out.")
     users = np.flatnonzero(wanted.counts)
     standings, unlisted, popularity = _rank(model, users, wanted, among, cutoffs[0])
     seen = data.ratings if among.all() else data.ratings.where(among[data.ratings.movie])
@@ -62,42 +62,44 @@ def measure(
 def checked_cutoffs(cutoffs: Iterable[int]) -> list[int]:
     distinct = list(dict.fromkeys(cutoffs))
     if not distinct or not all(isinstance(k, int | np.integer) and k >= 1 for k in distinct):
-        raise NeorecError(f"Cut-offs must be whole numbers of at least 1, not {distinct}.")
+        raise InvalidInput(f"Cut-offs must be whole numbers of at least 1, not {distinct}.")
     return distinct
 
 
 def relevant_ratings(held_out: Events, relevant: str, among: np.ndarray | None) -> Events:
     """The held-out ratings that a good list should hold."""
     if relevant not in ("watched", "liked"):
-        raise NeorecError(f"A relevant movie is 'watched' or 'liked', not {relevant!r}.")
+        raise InvalidInput(f"A relevant movie is 'watched' or 'liked', not {relevant!r}.")
     keep = np.ones(len(held_out), bool) if among is None else among[held_out.movie]
     if relevant == "liked":
         if held_out.rating is None or held_out.scale is None:
-            raise NeorecError("These ratings have no stars to show a like. Use --relevant watched.")
+            raise InvalidInput(
+                f"These ratings have no stars to show a like. Use {option('relevant', 'watched')}."
+            )
         keep &= held_out.liked
     if not keep.any():
-        raise NeorecError(f"No {relevant} movie is held out to test on. Choose another split.")
+        raise InvalidInput(f"No {relevant} movie is held out to test on. Choose another split.")
     return held_out.where(keep)
 
 
 def _rank(
-    model: Model, users: np.ndarray, wanted: Events, among: np.ndarray, k: int
+    model: FittedModel, users: np.ndarray, wanted: Events, among: np.ndarray, k: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """`ranks.standings` and `ranks.exposure` for all users, a block at a time."""
-    data, barred = model.data, np.flatnonzero(~among)
+    data = model.data
     audience = np.bincount(data.ratings.movie, minlength=len(data.movies)) / len(data.users)
 
-    def rank(block: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        scores = np.ascontiguousarray(model.unseen_scores(block))
+    def rank(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        block = users[rows]
+        scores = np.ascontiguousarray(model.scores(model.histories[block], among))
         if np.isnan(scores.max()):
-            raise NeorecError(f"{model.method.name} gave a score that is not a number.")
-        scores[:, barred] = -np.inf
+            raise InvalidInput(f"{model.name} gave a score that is not a number.")
         standings = ranks.standings(scores, block, wanted.offsets, wanted.movie)
         return standings, *ranks.exposure(scores, min(k, len(among)), audience)
 
     standings, unlisted, popularity = [], np.ones(len(among)), []
-    with progress.task(f"Ranking with {model.method.name}", len(users)) as advance:
-        for counts, missed, means in parallel.each(rank, model.blocks(users)):
+    with progress.task(f"Ranking with {model.name}", len(users)) as advance:
+        for counts, missed, means in parallel.each(rank, model.blocks(len(users))):
             standings.append(counts)
             unlisted *= missed
             popularity.append(means)

@@ -1,24 +1,28 @@
-"""A seeded search of a method's declared ranges: at random first, then ever closer to the best."""
+"""A seeded search of a method's declared ranges, by Optuna's tree-structured Parzen estimator."""
 
 import math
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from itertools import count
 from typing import Any
 
+import lazy_loader
 import numpy as np
 import pandas as pd
 
-from neorec import progress
+from neorec import progress, sources
 from neorec.data.dataset import Dataset
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput, NeorecError
 from neorec.evaluation import splits
-from neorec.evaluation.comparison import fit_alone
 from neorec.evaluation.metrics import AT_CUTOFF, measure, relevant_ratings
 from neorec.methods import Method, create
+from neorec.recommenders import named
+from neorec.recommenders.fitting import fit
 
+optuna = lazy_loader.load("optuna")  # slow to import, and evaluating does without
+
+RANDOM_TRIALS = 6  # before the search follows the scores
 MOST_REPEATS = 200  # this many draws in a row with nothing new mean that all has been tried
 
 
@@ -41,34 +45,44 @@ class Tuning:
 
 
 def tune(
-    data: Dataset,
-    method: str | Method,
+    data: Dataset | pd.DataFrame,
+    method: named.Choice,
     *,
     seconds: float = 60,
     trials: int | None = None,
     metric: str = "ndcg@10",
     fixed: Iterable[str] = (),
-    test: Dataset | None = None,
+    test: Dataset | pd.DataFrame | None = None,
     split: str = "random",
     relevant: str = "watched",
     seed: int = 0,
-    **graph_options: Any,
+    genres: bool | None = None,
+    weight: bool | None = None,
+    min_rating: float | None = None,
 ) -> Tuning:
-    """Search for the parameters that score best on a validation split, leaving `fixed` ones alone.
+    """Search for the parameters that score best on a validation split.
 
-    What `evaluate` would test on, given the same `test`, `split` and `seed`, is set aside unseen.
-    The rest is split again, into training and validation.
+    Args:
+        data, method, genres, weight, min_rating: As for `neorec.fit`.
+        seconds, trials: The budget. No trial starts once either is spent.
+        metric: agreement, map, ndcg@K, recall@K or precision@K.
+        fixed: The names of parameters to leave alone.
+        test, split, relevant, seed: As for `neorec.evaluate`. What that would test on is set
+            aside unseen, and the rest is split again into training and validation.
+
+    >>> neorec.fit(neorec.tune(data, "bpr", seconds=30).method, data)
     """
-    cutoff = _cutoff(metric)
-    fold = validation_fold(data.with_options(**graph_options), split, seed, test)
+    cutoff, start = _cutoff(metric), named.find(method).create()
+    data = sources.as_dataset(data).with_options(genres, weight, min_rating)
+    fold = validation_fold(data, split, seed, None if test is None else sources.as_dataset(test))
     relevant_ratings(fold.held_out.ratings, relevant, fold.among)  # refuse before any fitting
 
     def objective(candidate: Method) -> float:
-        model = fit_alone(candidate, fold.train)
+        model = fit(candidate, fold.train)
         found = measure(model, fold.held_out, relevant=relevant, cutoffs=[cutoff], among=fold.among)
         return found.means[metric]
 
-    return search(create(method), objective, seconds, trials=trials, fixed=fixed, seed=seed)
+    return search(start, objective, seconds, trials=trials, fixed=fixed, seed=seed)
 
 
 def validation_fold(
@@ -76,7 +90,7 @@ def validation_fold(
 ) -> splits.Fold:
     """A split of the training ratings, made in the same way as the split that left them."""
     if splits.parse(split)[0] == "folds":
-        raise NeorecError("Folds test on every rating, so none is left to tune on. Use random.")
+        raise InvalidInput("Folds test on every rating, so none is left to tune on. Use random.")
     outer = next(splits.folds_of(data, split, seed, test))
     return next(splits.folds_of(outer.train, split, seed + 1))
 
@@ -90,7 +104,7 @@ def searched(method: Method, fixed: Iterable[str] = ()) -> dict[str, tuple[Any, 
 
 def require_tunable(method: Method, fixed: Iterable[str]) -> dict[str, tuple[Any, Any]]:
     if not (ranges := searched(method, fixed)):
-        raise NeorecError(f"{method.name} has no parameter left to tune. See `neorec methods`.")
+        raise InvalidInput(f"{method.name} has no parameter left to tune. See `neorec methods`.")
     return ranges
 
 
@@ -106,27 +120,33 @@ def search(
     """Maximise `objective`. The defaults are always tried; no trial starts after `seconds`."""
     ranges = require_tunable(method, fixed)
     if not 0 < seconds < math.inf or (trials is not None and trials < 1):
-        raise NeorecError("Tuning needs a budget: a positive number of seconds, and of trials.")
+        raise InvalidInput("Tuning needs a budget: a positive number of seconds, and of trials.")
+    defaults = create(method, **{name: method.declared()[name].default for name in ranges})
+    study, space = _study(ranges, [defaults, method], seed)
     scores: dict[Method, float] = {}
-    rows, refusals = [], []
-    deadline = time.perf_counter() + seconds
+    rows: list[dict[str, Any]] = []
+    refusals, repeats, deadline = [], 0, time.perf_counter() + seconds
     with progress.task(f"Tuning {method.name}", math.ceil(1000 * seconds)) as advance:
-        for candidate in _candidates(method, ranges, scores, np.random.default_rng(seed)):
-            started = time.perf_counter()
-            try:
-                scores[candidate] = score = objective(candidate)
-            except NeorecError as error:  # such as a learning rate that diverges
-                refusals.append(error)
-                score = math.nan
-            ended = time.perf_counter()
-            tried = {name: candidate.parameters[name] for name in ranges}
-            rows.append(tried | {"score": score, "seconds": ended - started})
-            advance(round(1000 * (ended - started)))
-            if len(rows) == trials or ended >= deadline:
+        while repeats < MOST_REPEATS and len(rows) != trials:
+            started, trial = time.perf_counter(), study.ask(space)
+            if rows and started >= deadline:
                 break
-    if not scores:
+            values = trial.params if trial.number < 2 else _rounded(trial.params)
+            candidate = create(method, **values)
+            repeats = repeats + 1 if candidate in scores else 0
+            if not repeats:
+                try:
+                    scores[candidate] = objective(candidate)
+                except NeorecError as error:  # such as a learning rate that diverges
+                    refusals.append(error)
+                    scores[candidate] = -math.inf
+                spent = time.perf_counter() - started
+                rows.append(values | {"score": scores[candidate], "seconds": spent})
+                advance(round(1000 * spent))
+            study.tell(trial, -math.inf if repeats else scores[candidate])  # Shun a repeat.
+    if len(refusals) == len(rows):
         raise refusals[0]
-    return Tuning(max(scores, key=scores.__getitem__), pd.DataFrame(rows))
+    return Tuning(max(scores, key=scores.__getitem__), pd.DataFrame(rows).replace(-np.inf, np.nan))
 
 
 def _cutoff(metric: str) -> int:
@@ -135,39 +155,27 @@ def _cutoff(metric: str) -> int:
     if match := re.fullmatch(rf"(?:{'|'.join(AT_CUTOFF)})@([1-9][0-9]{{0,8}})", metric):
         return int(match[1])
     choices = ", ".join(f"{name}@K" for name in AT_CUTOFF)
-    raise NeorecError(f"There is no metric {metric!r}. Choose from: agreement, map, {choices}.")
+    raise InvalidInput(f"There is no metric {metric!r}. Choose from: agreement, map, {choices}.")
 
 
-def _candidates(
-    method: Method,
-    ranges: Mapping[str, tuple[Any, Any]],
-    scores: Mapping[Method, float],
-    rng: np.random.Generator,
-) -> Iterator[Method]:
-    """The defaults, `method` as configured, and then draws guided by the `scores` so far."""
-    defaults = create(method, **{name: method.declared()[name].default for name in ranges})
-    tried = dict.fromkeys([defaults, method])
-    yield from list(tried)
-    repeats = 0
-    for step in count():
-        best = max(scores, key=scores.__getitem__, default=method)
-        # Every fourth draw is blind, so that the search can leave a local optimum.
-        spread = math.inf if step % 4 == 0 else 0.25 / (1 + len(tried) / len(ranges) / 4)
-        values = {name: _draw(best.parameters[name], *ranges[name], spread, rng) for name in ranges}
-        if (candidate := create(method, **values)) not in tried:
-            tried[candidate], repeats = None, 0
-            yield candidate
-        elif (repeats := repeats + 1) == MOST_REPEATS:
-            return
+def _study(ranges: Mapping[str, Any], starts: list[Method], seed: int) -> tuple[Any, dict]:
+    """A study that tries `starts` first, and its ranges, widened to hold them."""
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    sampler = optuna.samplers.TPESampler(n_startup_trials=RANDOM_TRIALS, seed=seed % 2**32)
+    study, space = optuna.create_study(direction="maximize", sampler=sampler), {}
+    for start in starts:
+        study.enqueue_trial({name: start.parameters[name] for name in ranges})
+    for name, bounds in ranges.items():
+        values = [*bounds, *(start.parameters[name] for start in starts)]
+        default, kinds = starts[0].parameters[name], optuna.distributions
+        if isinstance(default, bool):
+            space[name] = kinds.CategoricalDistribution([False, True])
+        else:
+            numbers = kinds.IntDistribution if isinstance(default, int) else kinds.FloatDistribution
+            space[name] = numbers(min(values), max(values), log=min(values) > 0)
+    return study, space
 
 
-def _draw(centre: Any, low: Any, high: Any, spread: float, rng: np.random.Generator) -> Any:
-    """A value near `centre`, with `spread` as a share of the range. Positive ranges are in logs."""
-    if isinstance(centre, bool):
-        return centre != (rng.random() < min(spread, 0.5))
-    forth, back = (math.log, math.exp) if low > 0 else (float, float)
-    start, stop, near = forth(low), forth(high), forth(min(max(centre, low), high))
-    blind = spread == math.inf
-    value = back(rng.uniform(start, stop) if blind else rng.normal(near, spread * (stop - start)))
-    rounded = round(value) if isinstance(centre, int) else float(f"{value:.3g}")
-    return min(max(rounded, low), high)
+def _rounded(values: Mapping[str, Any]) -> dict[str, Any]:
+    """To three digits, as a person would write them in `neorec.toml`."""
+    return {name: float(f"{x:.3g}") if isinstance(x, float) else x for name, x in values.items()}

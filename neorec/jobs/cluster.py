@@ -20,7 +20,7 @@ from neorec.database.scores import lists
 from neorec.database.session import Session
 from neorec.errors import NeorecError
 from neorec.localdb import Address
-from neorec.methods.model import Model
+from neorec.recommenders.fitted import FittedModel
 
 try:
     import distributed
@@ -48,7 +48,7 @@ class Job:
     top: int
 
 
-def score_block(job: Job, model: Model, users: np.ndarray) -> int:
+def score_block(job: Job, model: FittedModel, users: np.ndarray) -> int:
     """Runs on a worker, and is safe to run twice."""
     block = lists.scores(model, users, job.top)
     with Session(job.address, job.mapping, job.lease) as session:
@@ -100,9 +100,9 @@ class Cluster:
             raise NeorecError("The Dask cluster has no workers. Start some.") from None
         return len(self.client.nthreads())
 
-    def write(self, session: Session, run: str, model: Model, top: int) -> int:
+    def write(self, session: Session, run: str, model: FittedModel, top: int) -> int:
         """Write every list of a model. Returns how many of its users the graph has."""
-        method = model.method.name
+        method = model.name
         job = Job(session.address, session.mapping, session.lease, run, method, top)
         users = len(model.data.users)
         share = -(-users // (BLOCKS_PER_WORKER * self.workers()))
@@ -118,7 +118,7 @@ class Cluster:
         raise NeorecError("Dask workers keep dying. Check their logs and memory, and run again.")
 
     def _finished(
-        self, job: Job, model: Model, blocks: dict[int, np.ndarray]
+        self, job: Job, model: FittedModel, blocks: dict[int, np.ndarray]
     ) -> Iterator[tuple[int, int]]:
         """The number and result of each block that gets done.
 

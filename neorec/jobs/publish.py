@@ -15,7 +15,7 @@ from neorec.database.scores.fingerprints import Fingerprints
 from neorec.database.scores.lists import Block
 from neorec.database.session import Row, Session, Transaction
 from neorec.errors import NeorecError
-from neorec.methods.model import Model
+from neorec.recommenders.fitted import FittedModel
 
 if TYPE_CHECKING:
     from neorec.jobs.cluster import Cluster
@@ -28,7 +28,7 @@ def check_top(top: int) -> None:
         raise NeorecError(f"--top must be from 1 to {MOST}, not {top}.")
 
 
-def publish(session: Session, model: Model, top: int, similar: bool) -> Row:
+def publish(session: Session, model: FittedModel, top: int, similar: bool) -> Row:
     check_top(top)
     with runs.writing(session, "score"):
         session.forget_keys()
@@ -37,7 +37,7 @@ def publish(session: Session, model: Model, top: int, similar: bool) -> Row:
             raise NeorecError("None of this model's users is in the graph. Load its data first.")
         size = session.read("graph/size")[0]
         run = Run(session, runs.new_id(), top, size)
-        return run.write([model.method.name], [model], similar)[0]
+        return run.write([model.name], [model], similar)[0]
 
 
 class _Turn(NamedTuple):
@@ -63,7 +63,9 @@ class Run:
     fingerprints: Fingerprints | None = None
     cluster: "Cluster | None" = None
 
-    def write(self, order: list[str], fitted: Iterable[Model], similar: bool = True) -> list[Row]:
+    def write(
+        self, order: list[str], fitted: Iterable[FittedModel], similar: bool = True
+    ) -> list[Row]:
         """Write each model's lists and, if `similar`, the neighbours of the first in `order`.
 
         No list changes before all models are fitted and saved. Each waits for its turn on disk, so
@@ -85,8 +87,8 @@ class Run:
         latest = runs.latest(self.session)
         return [latest[name] for name in names]
 
-    def _saved(self, model: Model) -> _Turn:
-        name = model.method.name
+    def _saved(self, model: FittedModel) -> _Turn:
+        name = model.name
         with progress.task(f"Saving {name}"):
             saved = save_model(model, models.folder(self.session, self.id, name))
         return _Turn(saved, self._facts(model), len(model.data.users), len(model.data.movies))
@@ -99,17 +101,17 @@ class Run:
         self.session.write("runs/begin", runs=facts)
         return [run["method"] for run in facts]
 
-    def _facts(self, model: Model) -> Row:
+    def _facts(self, model: FittedModel) -> Row:
         as_json = partial(json.dumps, default=lambda value: value.tolist())  # numpy's numbers
         return self.size | {
             "run": self.id,
-            "method": model.method.name,
+            "method": model.name,
             "scope": runs.scope(self.session),
             "formatVersion": runs.FORMAT_VERSION,
             "parameters": as_json(model.method.parameters),
             "options": as_json(asdict(model.data.options)),
             "notes": as_json(model.notes),
-            "exact": bool(model.exact),
+            "exact": bool(model.model.exact),
             "parts": model.parts,
             "top": self.top,
         }

@@ -14,7 +14,7 @@ from neorec.methods import known_names
 
 if TYPE_CHECKING:
     from neorec.data.dataset import Dataset
-    from neorec.methods.model import Model
+    from neorec.recommenders.fitted import FittedModel
 
 DRIFT = 0.2  # Once this share of users has been refreshed, a full run is due.
 FULL_RUN = "Run `neorec score` without --changed."
@@ -25,7 +25,7 @@ class Basis:
     """What a complete run left to build on."""
 
     run: Row
-    model: "Model"
+    model: "FittedModel"
     fingerprints: Fingerprints
 
 
@@ -75,7 +75,7 @@ def _basis(session: Session, run: Row) -> Basis | str:
         return "was published from Python"
     if (model := models.load(session, run)) is None:
         return "has no saved model in this NEOREC_HOME"
-    if not model.takes_histories:
+    if not model.model.takes_histories:
         return "cannot score a history without fitting"
     return Basis(run, model, then)
 

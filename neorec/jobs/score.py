@@ -6,16 +6,18 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from neorec import machine, progress
-from neorec.arguments import checked_variety, listed
-from neorec.data.dataset import Dataset
+from neorec.arguments import checked_variety
 from neorec.data.histories import GraphOptions
 from neorec.database.export import export
 from neorec.database.scores import fingerprints, runs
 from neorec.database.session import Row, Session
 from neorec.errors import NeorecError, TooLarge
 from neorec.jobs.publish import Run, check_top
-from neorec.methods import DEFAULT_METHODS, Method, create, fit
-from neorec.methods.model import Model
+from neorec.methods import Method
+from neorec.methods.shared import Shared
+from neorec.recommenders import named
+from neorec.recommenders.fitted import FittedModel
+from neorec.recommenders.fitting import fit
 
 if TYPE_CHECKING:
     from neorec.jobs.cluster import Cluster
@@ -26,7 +28,7 @@ BYTES_PER_RATING = 40  # less than any run needs
 
 def score(
     session: Session,
-    methods: str | Method | Iterable[str | Method] | None = None,
+    methods: named.Choice | Iterable[named.Choice] | None = None,
     *,
     top: int = 20,
     genres: bool = True,
@@ -40,7 +42,7 @@ def score(
 
     With the default methods, or `skip_too_large`, one that would not fit in memory is left out.
     """
-    chosen = [create(m) for m in listed(DEFAULT_METHODS if methods is None else methods)]
+    chosen = [recommender.create() for recommender in named.chosen(methods)]
     names = [method.name for method in chosen]
     if not names or len(set(names)) < len(names):
         raise NeorecError("Name at least one method, and none twice.")
@@ -68,7 +70,7 @@ def _require_room(ratings: int) -> None:
 
 def _fitted(
     session: Session, methods: list[Method], options: GraphOptions, variety: float, skip: bool
-) -> Iterator[Model]:
+) -> Iterator[FittedModel]:
     """One model at a time. None is kept here, and the data goes after the last."""
     times = any(method.reads_ratings for method in methods)
     data = export(session, ratings=times or options.read_ratings, timestamps=times)
@@ -76,10 +78,10 @@ def _fitted(
     if not skip:
         for method in methods:
             method.require_room(data)
-    skipped = 0
+    skipped, shared = 0, Shared(data)
     for method in sorted(methods, key=lambda method: method.reads_lplus):  # Its matrix stays.
         try:
-            yield _fit(method, data).with_variety(variety)
+            yield _fit(method, shared).with_variety(variety)
         except TooLarge as error:
             skipped += 1
             if not skip or skipped == len(methods):
@@ -87,9 +89,9 @@ def _fitted(
             progress.log.warning("Skipped %s. %s", method.name, error)
 
 
-def _fit(method: Method, data: Dataset) -> Model:
+def _fit(method: Method, shared: Shared) -> FittedModel:
     with progress.task(f"Fitting {method.name}"):
-        return fit(method, data)
+        return fit(method, shared.data, shared=shared)
 
 
 def _cluster(scheduler: str | None) -> AbstractContextManager["Cluster | None"]:

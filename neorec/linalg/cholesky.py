@@ -9,12 +9,13 @@ from neorec import progress
 from neorec.linalg import dense, products
 from neorec.linalg.laplacian import Laplacian
 from neorec.linalg.matrices import reciprocal
+from neorec.storable import Storable
 
 SMALL_BLOCK = 256
 
 
 @dataclass(frozen=True, eq=False)
-class Cholesky:
+class Cholesky(Storable, stored_as="cholesky"):
     """K is block diagonal: `inverses[i]` covers the kept nodes `blocks[i]`, whole components."""
 
     blocks: list[np.ndarray]

@@ -12,12 +12,13 @@ import numpy as np
 from scipy import sparse
 
 from neorec import parallel
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput, option
 from neorec.linalg.laplacian import Laplacian
 from neorec.linalg.matrices import reciprocal, scaled_columns, scaled_rows
 from neorec.linalg.panels import PANEL_BYTES, new_panel
 from neorec.linalg.products import Rows, rows_of, times_panel
 from neorec.parallel import kernel
+from neorec.storable import Storable
 
 TOLERANCE = 1e-5  # of the relative residual, for the many solves behind scores, in float32
 FINE_TOLERANCE = 1e-10  # for the few solves that every score depends on, in float64
@@ -25,7 +26,7 @@ MAX_ITERATIONS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
-class ConjugateGradients:
+class ConjugateGradients(Storable, stored_as="conjugate gradients"):
     """Applies a symmetric generalised inverse K of the Schur complement without forming it."""
 
     laplacian: Laplacian
@@ -41,7 +42,9 @@ class ConjugateGradients:
             targets -= (targets @ self._null_space.T) @ self._null_space
             solution = _solve(*operator, np.ascontiguousarray(targets.T, dtype), tolerance)
             if not len(solution):
-                raise NeorecError("The sparse solver did not converge. Leave out --weight.")
+                raise InvalidInput(
+                    f"The sparse solver did not converge. Leave out {option('weight')}."
+                )
             out[rows] = solution[:, : len(targets)].T * self._scale
 
         parallel.run(solve_panel, parallel.spans(len(out), PANEL_BYTES // dtype().itemsize))

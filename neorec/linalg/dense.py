@@ -7,7 +7,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from neorec import machine, parallel, progress
-from neorec.errors import NeorecError, TooLarge
+from neorec.errors import InvalidInput, TooLarge, option
 from neorec.linalg.products import Rows, rows_of
 from neorec.parallel import kernel
 
@@ -63,9 +63,9 @@ def _by_lapack(upper: np.ndarray) -> None:
     # To LAPACK, which reads by columns, this memory holds the lower triangle.
     _, failed = factor(upper.T, lower=True, clean=False, overwrite_a=True)
     if failed:
-        raise NeorecError(
+        raise InvalidInput(
             "The graph's matrix is too close to singular to invert. "
-            "Leave out --weight, or raise the method's regularisation."
+            f"Leave out {option('weight')}, or raise the method's regularisation."
         )
     inverse(upper.T, lower=True, overwrite_c=True)
 

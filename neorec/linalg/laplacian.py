@@ -9,10 +9,11 @@ from scipy.sparse import csgraph
 
 from neorec.data.dataset import Dataset
 from neorec.linalg.matrices import reciprocal, scaled_rows, selection
+from neorec.storable import Storable
 
 
 @dataclass(frozen=True, eq=False)
-class Laplacian:
+class Laplacian(Storable, stored_as="laplacian"):
     """The nodes fall into two runs: `kept`, and `eliminated`, which have no edges among themselves.
 
     Eliminating the latter leaves the Schur complement, itself a Laplacian on the kept nodes:
@@ -34,17 +35,13 @@ class Laplacian:
     @classmethod
     def of_dataset(cls, data: Dataset) -> "Laplacian":
         """Of movies, then users, then each of `data.walk_links`. The larger side is eliminated."""
-
-        def build() -> Laplacian:
-            edges = data.biadjacency
-            others, movies = edges.shape
-            offsets = np.concatenate([np.zeros(movies, edges.indptr.dtype), edges.indptr])
-            half = sparse.csr_array((edges.data, edges.indices, offsets), (movies + others,) * 2)
-            cross = edges if movies <= others else edges.T.tocsr()
-            inner = sparse.csr_array((cross.shape[1],) * 2)
-            return cls(cross, inner, movies <= others, _components(half))
-
-        return data.shared("laplacian", build)
+        edges = data.biadjacency
+        others, movies = edges.shape
+        offsets = np.concatenate([np.zeros(movies, edges.indptr.dtype), edges.indptr])
+        half = sparse.csr_array((edges.data, edges.indices, offsets), (movies + others,) * 2)
+        cross = edges if movies <= others else edges.T.tocsr()
+        inner = sparse.csr_array((cross.shape[1],) * 2)
+        return cls(cross, inner, movies <= others, _components(half))
 
     def __len__(self) -> int:
         return len(self.component)

@@ -16,20 +16,21 @@ import numpy as np
 from scipy import sparse
 
 from neorec import machine, progress
-from neorec.data.dataset import Dataset
 from neorec.linalg import dense, products
 from neorec.linalg.cholesky import Cholesky
 from neorec.linalg.conjugate_gradients import FINE_TOLERANCE, TOLERANCE, ConjugateGradients
+from neorec.linalg.diagonal import estimate
 from neorec.linalg.laplacian import Laplacian
 from neorec.linalg.matrices import reciprocal, selection
 from neorec.parallel import kernel
+from neorec.storable import Storable
 
 LARGEST_SAVED = 1 << 30  # bytes
 ALL = slice(None)
 
 
 @dataclass(frozen=True, eq=False)
-class Pseudoinverse:
+class Pseudoinverse(Storable, stored_as="pseudoinverse"):
     """L+, or with `by_degree` the variant Z that is centred with the degrees as weights.
 
     Z gives first-passage times directly: H(i -> k) = volume * (Z[k, k] - Z[i, k]).
@@ -51,11 +52,6 @@ class Pseudoinverse:
             f"The dense one would need {machine.gigabytes(needed)}."
         )
         return cls(laplacian, ConjugateGradients(laplacian))
-
-    @classmethod
-    def of_dataset(cls, data: Dataset) -> "Pseudoinverse":
-        """The one factorisation that all methods on `data` share."""
-        return data.shared("pseudoinverse", lambda: cls.of(Laplacian.of_dataset(data)))
 
     @property
     def is_dense(self) -> bool:
@@ -114,9 +110,7 @@ class Pseudoinverse:
     @cached_property
     def diagonal_estimate(self) -> tuple[np.ndarray, dict[str, float]]:
         """The diagonal from a thousand solves rather than n, and its measured relative error."""
-        from neorec.linalg.diagonal import estimate
-
-        return estimate(self)
+        return estimate(self.laplacian, self.times, self.quadratic)
 
     @cached_property
     def _centre(self) -> np.ndarray:

@@ -13,10 +13,11 @@ from scipy import sparse
 
 from neorec import progress
 from neorec.linalg import dense, products
+from neorec.storable import Storable
 
 
 @dataclass(frozen=True, eq=False)
-class Resolvent:
+class Resolvent(Storable, stored_as="resolvent"):
     sign: int
     inverse: np.ndarray  # K, or C
     factor: sparse.csr_array | None  # B, where `inverse` is C

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput
 from neorec.linalg.pseudoinverse import Pseudoinverse
 
 TOLERANCE = 1e-9
@@ -59,7 +59,7 @@ def _leading(
             return values[:count], vectors[:count].T
         if len(basis) >= BLOCKS * width:
             basis, image = mix[: 2 * width] @ basis, mix[: 2 * width] @ image
-    raise NeorecError("The principal axes did not converge. Ask for fewer of them.")
+    raise InvalidInput("The principal axes did not converge. Ask for fewer of them.")
 
 
 def _width(count: int) -> int:

@@ -2,15 +2,11 @@
 
 from collections.abc import Iterable
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from neorec.arguments import listed
-from neorec.errors import NeorecError, NotFound
+from neorec.errors import NotFound
 from neorec.methods.method import Method
-
-if TYPE_CHECKING:
-    from neorec.data.dataset import Dataset
-    from neorec.methods.model import Model
 
 METHODS = {
     "blend": "blend.blend:Blend",
@@ -60,14 +56,3 @@ def create(method: str | Method, /, **parameters: Any) -> Method:
     if isinstance(method, Method):
         return method.configured(method.parameters | parameters)
     return method_class(method).configured(parameters)
-
-
-def fit(method: str | Method, data: "Dataset", /, **parameters: Any) -> "Model":
-    """Fit a method to `data`. `genres`, `weight` and `min_rating` choose the graph's edges."""
-    options = {k: parameters.pop(k) for k in ("genres", "weight", "min_rating") if k in parameters}
-    chosen, data = create(method, **parameters), data.with_options(**options)
-    if not data.edges.nnz:
-        cut = " at or above --min-rating. Lower it." if len(data.ratings) else ". Load some first."
-        raise NeorecError(f"There are no ratings to learn from{cut}")
-    chosen.require_room(data)
-    return chosen.fit(data)

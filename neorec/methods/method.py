@@ -1,18 +1,19 @@
 """What a method is: a frozen dataclass of parameters, each declared once."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import asdict, field, fields
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
-from neorec.errors import NeorecError
+import pydantic
+
+from neorec.errors import InvalidInput
+from neorec.storable import Storable
 
 if TYPE_CHECKING:
     from neorec.data.dataset import Dataset
     from neorec.methods.model import Model
-
-SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+    from neorec.methods.shared import Shared
 
 
 def parameter(
@@ -20,26 +21,29 @@ def parameter(
     help: str,
     *,
     least: float = 0,
-    most: float = math.inf,
+    most: float | None = None,
     search: tuple[Any, Any] | None = None,
 ) -> Any:
     """Declare a number or a switch, with its valid range and the range that tuning searches."""
-    metadata = {"help": help, "least": least, "most": most, "search": search}
-    return field(default=default, metadata=metadata)
+    bounds = {} if isinstance(default, bool) else {"ge": least, "le": most, "allow_inf_nan": False}
+    return field(default=default, metadata={"help": help, "bounds": bounds, "search": search})
 
 
-class Method(ABC):
+class Method(Storable, ABC):
     """Subclass this as a frozen dataclass. The docstring's first line describes the method."""
 
     name: ClassVar[str]
     reads_ratings: ClassVar[bool] = False  # uses stars and times, not just who rated what
-    reads_lplus: ClassVar[bool] = False  # uses the factorisation that stays with the data
+    reads_lplus: ClassVar[bool] = False  # uses the large factorisation that a run shares
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__(stored_as=f"method {vars(cls).get('name', cls.__name__)}")
 
     @abstractmethod
-    def fit(self, data: "Dataset") -> "Model":
-        """Learn from `data`."""
+    def fit(self, data: "Dataset", shared: "Shared") -> "Model":
+        """Learn from `data`. `shared` holds what other fits on it have already worked out."""
 
-    def require_room(self, data: "Dataset") -> None:  # noqa: B027  (most methods suit any size)
+    def require_room(self, data: "Dataset") -> None:
         """Raise `TooLarge`, before any work, if `data` is past this method's reach."""
 
     @classmethod
@@ -53,7 +57,7 @@ class Method(ABC):
         declared = cls.declared()
         for name in values.keys() - declared.keys():
             choices = f"It has: {', '.join(declared)}." if declared else "It has none."
-            raise NeorecError(f"{cls.name} has no parameter {name!r}. {choices}")
+            raise InvalidInput(f"{cls.name} has no parameter {name!r}. {choices}")
         return cls(**{name: cls._checked(declared[name], value) for name, value in values.items()})
 
     @property
@@ -62,18 +66,10 @@ class Method(ABC):
 
     @classmethod
     def _checked(cls, declared: Any, value: Any) -> Any:
-        label, kind = f"{cls.name}.{declared.name}", type(declared.default)
-        if kind is bool:
-            if (switch := SWITCHES.get(str(value).lower())) is None:
-                raise NeorecError(f"{label} must be true or false, not {value!r}.")
-            return switch
+        bounds = pydantic.Field(**declared.metadata["bounds"])
+        kind: Any = Annotated[type(declared.default), bounds]
         try:
-            number = kind(str(value))
-        except ValueError:
-            wanted = "a whole number" if kind is int else "a number"
-            raise NeorecError(f"{label} must be {wanted}, not {value!r}.") from None
-        least, most = declared.metadata["least"], declared.metadata["most"]
-        if not (math.isfinite(number) and least <= number <= most):
-            bounds = f"at least {least}" if most == math.inf else f"from {least} to {most}"
-            raise NeorecError(f"{label} must be {bounds}, not {value}.")
-        return number
+            return pydantic.TypeAdapter(kind).validate_python(str(value))
+        except pydantic.ValidationError as error:
+            rule = error.errors()[0]["msg"].removeprefix("Input ").partition(", unable")[0]
+            raise InvalidInput(f"{cls.name}.{declared.name} {rule}, not {value!r}.") from None

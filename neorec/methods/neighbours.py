@@ -3,32 +3,32 @@
 Nothing is learned beforehand, and no users x users matrix is held.
 """
 
-from abc import abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
 
 from neorec.data.dataset import Dataset
+from neorec.data.histories import Histories
 from neorec.linalg.matrices import reciprocal, scaled_rows
 from neorec.linalg.similarity import sparse_times
-from neorec.methods.linear.models import unreachable_at_zero
 from neorec.methods.method import Method, parameter
 from neorec.methods.model import Model
+from neorec.methods.shared import Shared
 from neorec.ranking import top_k
+from neorec.ranking.top_k import unreachable_at_zero
 
 
 @dataclass(frozen=True)
 class Vote(Method):
+    similarity: ClassVar[str]
+
     neighbours: int = parameter(60, "How many similar users vote.", least=1, search=(10, 500))
 
-    @abstractmethod
-    def divisor(self, overlap: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndarray:
-        """What turns two users' overlap into a similarity, given their squared lengths."""
-
-    def fit(self, data: Dataset) -> "VoteModel":
-        return VoteModel(self, data)
+    def fit(self, data: Dataset, shared: Shared) -> "VoteModel":
+        return VoteModel(data.edges, self.neighbours, self.similarity)
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,7 @@ class Knn(Vote):
     """The vote of the users with the highest Jaccard similarity."""
 
     name = "knn"
-
-    def divisor(self, overlap: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndarray:
-        return own + other - overlap
+    similarity = "jaccard"
 
 
 @dataclass(frozen=True)
@@ -46,38 +44,32 @@ class Cosine(Vote):
     """The vote of the users with the highest cosine similarity."""
 
     name = "cosine"
-
-    def divisor(self, overlap: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndarray:
-        return np.sqrt(own * other)
+    similarity = "cosine"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class VoteModel(Model):
-    method: Vote
+@dataclass(frozen=True, eq=False)
+class VoteModel(Model, stored_as="vote"):
+    voters: sparse.csr_array  # users x movies
+    neighbours: int
+    similarity: str
 
     users_per_block = 32
 
-    def scores(self, users: np.ndarray) -> np.ndarray:
-        voters, audiences, squares = self._voters
-        histories = self.data.edges[users]
-        similarity = sparse_times(histories, audiences)
-        own = histories.power(2).sum(axis=1)[:, None]
-        similarity /= np.maximum(self.method.divisor(similarity, own, squares), 1e-300)
-        itself = self._as_voter[users]
-        similarity[np.flatnonzero(itself >= 0), itself[itself >= 0]] = 0
-        nearest = top_k.best(similarity, self.method.neighbours).matrix(len(squares))
+    def scores(self, histories: Histories) -> np.ndarray:
+        audiences, squares = self._columns
+        overlap = sparse_times(histories.edges, audiences)
+        own = histories.edges.power(2).sum(axis=1)[:, None]
+        jaccard = self.similarity == "jaccard"
+        overlap /= np.maximum(
+            own + squares - overlap if jaccard else np.sqrt(own * squares), 1e-300
+        )
+        (voting,) = np.nonzero(histories.row >= 0)
+        overlap[voting, histories.row[voting]] = 0  # Nobody votes for themselves.
+        nearest = top_k.best(overlap, self.neighbours).matrix(len(squares))
         votes = scaled_rows(nearest, reciprocal(nearest.sum(axis=1)))
-        return unreachable_at_zero(sparse_times(votes, voters))
-
-    def fold_in(self, newcomers: Dataset) -> "VoteModel":
-        return replace(self, data=self.data.adopt(newcomers))
+        return unreachable_at_zero(sparse_times(votes, self.voters))
 
     @cached_property
-    def _voters(self) -> tuple[sparse.csr_array, sparse.csr_array, np.ndarray]:
-        edges = self.data.trained_on.edges
-        return edges, edges.T.tocsr(), edges.power(2).sum(axis=1)
-
-    @cached_property
-    def _as_voter(self) -> np.ndarray:
-        """Each user's place among the voters, if any: nobody votes for themselves."""
-        return self.data.trained_on.users.find(self.data.users.index)
+    def _columns(self) -> tuple[sparse.csr_array, np.ndarray]:
+        """Each movie's audience, and each voter's squared length."""
+        return self.voters.T.tocsr(), self.voters.power(2).sum(axis=1)

@@ -1,12 +1,14 @@
 """The baseline that every method must beat."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from neorec.data.dataset import Dataset
+from neorec.data.histories import Histories
 from neorec.methods.method import Method
 from neorec.methods.model import Model
+from neorec.methods.shared import Shared
 
 
 @dataclass(frozen=True)
@@ -15,16 +17,13 @@ class Popular(Method):
 
     name = "popular"
 
-    def fit(self, data: Dataset) -> "PopularModel":
-        return PopularModel(self, data, data.popularity.astype(np.float64))
+    def fit(self, data: Dataset, shared: Shared) -> "PopularModel":
+        return PopularModel(data.popularity.astype(np.float64))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class PopularModel(Model):
+@dataclass(frozen=True, eq=False)
+class PopularModel(Model, stored_as="popularity"):
     counts: np.ndarray
 
-    def scores(self, users: np.ndarray) -> np.ndarray:
-        return np.tile(self.counts, (len(users), 1))
-
-    def fold_in(self, newcomers: Dataset) -> "PopularModel":
-        return replace(self, data=self.data.adopt(newcomers))
+    def scores(self, histories: Histories) -> np.ndarray:
+        return np.tile(self.counts, (len(histories), 1))

@@ -4,18 +4,95 @@ Amounts travel flat: for each (user, movie) pair in turn, one amount per rating 
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from neorec import parallel
 from neorec.data.events import Events, offsets_of
+from neorec.data.histories import Histories
 from neorec.parallel import kernel
 from neorec.ranking.top_k import Lists, select
 
+REASONS = 3
 MOVIES_PER_CHUNK = 64
 AMOUNTS_PER_CHUNK = 1 << 22
 
 Amounts = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+
+class Entry(NamedTuple):
+    """One row of an explanation. `part` is None in a model that has no parts."""
+
+    part: str | None
+    kind: str
+    movie: int | None
+    amount: float
+
+
+@dataclass(frozen=True, eq=False)
+class Explanations:
+    """How the scores of some histories split over their ratings.
+
+    `amounts(users, movies)` gives the amounts of those pairs, and `citable` masks the ratings that
+    may be given as a reason. Unless `exact`, the amounts are evidence and no part of the score.
+    """
+
+    ratings: Events
+    citable: np.ndarray
+    amounts: Amounts
+    exact: bool
+
+    @classmethod
+    def of_product(
+        cls,
+        histories: Histories,
+        affinity: Callable[[np.ndarray], np.ndarray],
+        emphasis: np.ndarray | None = None,
+    ) -> "Explanations":
+        """Rating j's amount for movie m is emphasis[j] * affinity(m)[j's movie].
+
+        With no `emphasis`, the affinities alone are the evidence.
+        """
+        citable = histories.weights > 0
+        weight = citable.astype(np.float64) if emphasis is None else emphasis
+        amounts = partial(gather, histories.ratings, weight, affinity)
+        return cls(histories.ratings, citable, amounts, exact=emphasis is not None)
+
+    def strongest(self, users: np.ndarray, movies: np.ndarray, count: int = REASONS) -> Lists:
+        """For each pair, the user's `count` citable movies with the largest amounts."""
+        users, rated = users.astype(np.int64), (self.ratings.offsets, self.ratings.movie)
+        found = np.zeros(len(users), np.int64)
+        because, value = np.empty((len(users), count), np.int32), np.empty((len(users), count))
+
+        def explain(pairs: np.ndarray) -> None:
+            flat = self.amounts(users[pairs], movies[pairs])
+            _strongest(*rated, self.citable, flat, users, pairs, found, because, value)
+
+        parallel.run(explain, _by_movie(self.ratings, users, movies))
+        return Lists.from_rows(found, because, value)
+
+    def shares(self, users: np.ndarray, movies: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """The score of each pair, split into a column for each of the model's `parts`."""
+        return np.empty((len(scores), 0))
+
+    def account(self, user: np.ndarray, movie: np.ndarray, score: float) -> list[Entry]:
+        """The entries behind one pair's score: the largest first, then what no movie explains."""
+        own = self.ratings.entries(user[0])
+        cited = self.citable[own]
+        amounts, movies = self.amounts(user, movie)[cited], self.ratings.movie[own][cited]
+        if not self.exact:
+            return ranked(None, "evidence", movies, amounts)
+        constant = Entry(None, "constant", None, score - amounts.sum())
+        return [*ranked(None, "contribution", movies, amounts), constant]
+
+
+def ranked(part: str | None, kind: str, movies: np.ndarray, amounts: np.ndarray) -> list[Entry]:
+    """An entry per movie, the largest amount first."""
+    order = np.argsort(-amounts, kind="stable")
+    return [Entry(part, kind, movies[i], float(amounts[i])) for i in order]
 
 
 def gather(
@@ -31,29 +108,6 @@ def gather(
     amounts = np.empty(ratings.counts[users].sum())
     _gather(ratings.offsets, ratings.movie, history, rows, row, users.astype(np.int64), amounts)
     return amounts
-
-
-def strongest(
-    ratings: Events,
-    citable: np.ndarray,
-    amounts: Amounts,
-    users: np.ndarray,
-    movies: np.ndarray,
-    count: int,
-) -> Lists:
-    """For each pair, the user's `count` citable movies with the largest amounts."""
-    users = users.astype(np.int64)
-    found = np.zeros(len(users), np.int64)
-    because, value = np.empty((len(users), count), np.int32), np.empty((len(users), count))
-
-    def explain(pairs: np.ndarray) -> None:
-        flat = amounts(users[pairs], movies[pairs])
-        _strongest(
-            ratings.offsets, ratings.movie, citable, flat, users, pairs, found, because, value
-        )
-
-    parallel.run(explain, _by_movie(ratings, users, movies) if count else [])
-    return Lists.from_rows(found, because, value)
 
 
 def totals(ratings: Events, amounts: Amounts, users: np.ndarray, movies: np.ndarray) -> np.ndarray:

@@ -7,8 +7,12 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
+from neorec import machine, parallel
 from neorec.data.events import Events, offsets_of
 from neorec.parallel import kernel
+
+FEWEST_CELLS, MOST_CELLS = 1 << 20, 1 << 25  # in a block of scores
+BYTES_PER_CELL = 100  # of free memory: a few copies of a float, and room to spare
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,17 +64,33 @@ class Lists:
         return [flat[start:stop] for start, stop in pairwise(offsets)]
 
 
-def without_seen(scores: np.ndarray, users: np.ndarray, ratings: Events) -> np.ndarray:
-    """Set each user's rated movies to minus infinity, which no list takes. In place."""
-    _hide(scores, users.astype(np.int64), ratings.offsets, ratings.movie)
+def blocks(count: int, width: int, most: int) -> list[np.ndarray]:
+    """The positions of `count` rows of scores, in blocks that every core can hold at once."""
+    cells = FEWEST_CELLS
+    if count * width > cells:
+        affordable = machine.available_memory() / BYTES_PER_CELL / parallel.threads()
+        cells = int(min(max(affordable, FEWEST_CELLS), MOST_CELLS))
+    size = min(most, max(1, cells // max(1, width)))
+    return [np.arange(span.start, span.stop) for span in parallel.spans(count, size)]
+
+
+def hide(scores: np.ndarray, seen: Events) -> np.ndarray:
+    """Set each user's seen movies to minus infinity, which no list takes. In place."""
+    _hide(scores, seen.offsets, seen.movie)
     return scores
 
 
 @kernel
-def _hide(scores: np.ndarray, users: np.ndarray, offsets: np.ndarray, movie: np.ndarray) -> None:
-    for row, user in enumerate(users):
+def _hide(scores: np.ndarray, offsets: np.ndarray, movie: np.ndarray) -> None:
+    for user in range(len(scores)):
         for entry in range(offsets[user], offsets[user + 1]):
-            scores[row, movie[entry]] = -np.inf
+            scores[user, movie[entry]] = -np.inf
+
+
+def unreachable_at_zero(scores: np.ndarray) -> np.ndarray:
+    """Where a score counts paths, zero means that there is none. In place."""
+    np.putmask(scores, scores <= 0, -np.inf)
+    return scores
 
 
 def best(scores: np.ndarray, k: int) -> Lists:

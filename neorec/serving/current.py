@@ -6,7 +6,7 @@ import numpy as np
 
 from neorec import progress
 from neorec.data.dataset import Dataset
-from neorec.methods.model import Model
+from neorec.recommenders.fitted import FittedModel
 
 if TYPE_CHECKING:
     from neorec.graph import Graph
@@ -15,11 +15,11 @@ if TYPE_CHECKING:
 class Current(NamedTuple):
     """A model that knows the user, and the ids of the movies rated, or deleted, by now."""
 
-    model: Model
+    model: FittedModel
     barred: list[str]
 
 
-def current(graph: "Graph", model: Model, user: str) -> Current | None:
+def current(graph: "Graph", model: FittedModel, user: str) -> Current | None:
     """None for a user who is new to a model that cannot take new histories."""
     then = model.data.ratings
     exported = graph.export([user], then.rating is not None, then.timestamp is not None)
@@ -29,8 +29,8 @@ def current(graph: "Graph", model: Model, user: str) -> Current | None:
     position = model.data.users.find([user])[0]
     if position >= 0 and _unchanged(model.data, position, now):
         return Current(model, barred)
-    name = model.method.name
-    if model.takes_histories:
+    name = model.name
+    if model.model.takes_histories:
         progress.log.info("User %s's ratings are newer than %s's model: using them.", user, name)
         return Current(model.fold_in(exported), barred)
     progress.log.warning(

@@ -15,7 +15,7 @@ from neorec.serving.wish import Wish
 if TYPE_CHECKING:
     from neorec.data.dataset import Dataset
     from neorec.graph import Graph
-    from neorec.methods.model import Model
+    from neorec.recommenders.fitted import FittedModel
 
 NEWCOMER = "you"
 POPULAR = "popular"
@@ -41,7 +41,7 @@ def recommend(
     return _for_history(graph, history or _liking(session, liked), run, wish)
 
 
-def saved(graph: "Graph", method: str) -> "Model | None":
+def saved(graph: "Graph", method: str) -> "FittedModel | None":
     """The method's saved model, or a remark that the answer must do without."""
     if (model := graph.saved_model(method)) is None:
         progress.log.warning(

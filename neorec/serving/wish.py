@@ -10,7 +10,7 @@ from neorec.database.session import Row, Session
 from neorec.serving import lookup
 
 if TYPE_CHECKING:
-    from neorec.methods.model import Model
+    from neorec.recommenders.fitted import FittedModel
 
 Years = tuple[int | None, int | None]
 
@@ -61,7 +61,7 @@ class Wish:
             rows = [row for row in rows if row["movie"] in passing]
         return rows[: self.k]
 
-    def of_model(self, model: "Model", user: str) -> list[Row]:
+    def of_model(self, model: "FittedModel", user: str) -> list[Row]:
         """The model's k best movies for `user` that pass the filters."""
         known = model.data.movies.index
         exclude = [movie for movie in self.excluded if movie in known]

@@ -17,7 +17,7 @@ DATA = planted_tastes()
 class Greedy(Method):
     name = "greedy"
 
-    def fit(self, data):
+    def fit(self, data, shared):
         raise neorec.NeorecError("It needs more memory than there is.")
 
 
@@ -62,9 +62,9 @@ def test_no_method_profits_from_work_done_for_another():
         def configured(cls, values):
             return cls(**values)
 
-        def fit(self, data):
-            data.shared("factorisation", lambda: factorisations.append(self.copy))
-            return create("popular").fit(data)
+        def fit(self, data, shared):
+            shared.once("factorisation", lambda: factorisations.append(self.copy))
+            return create("popular").fit(data, shared)
 
     results = neorec.evaluate(DATA, [Sharing(1), Sharing(2)])
     assert factorisations == [1, 2]

@@ -11,6 +11,7 @@ from neorec.errors import NeorecError
 from neorec.evaluation import measure
 from neorec.methods.method import Method
 from neorec.methods.model import Model
+from neorec.recommenders.fitted import FittedModel
 from tests.datasets import from_pairs, random_graph
 
 OUT_OF_REACH = -np.inf
@@ -20,7 +21,7 @@ OUT_OF_REACH = -np.inf
 class Given(Method):
     name = "given"
 
-    def fit(self, data):
+    def fit(self, data, shared):
         raise NotImplementedError
 
 
@@ -28,14 +29,18 @@ class Given(Method):
 class Table(Model):
     table: np.ndarray
 
-    def scores(self, users):
-        return self.table[users]
+    def scores(self, histories):
+        return self.table[histories.row]
+
+
+def given_scores(data, scores):
+    return FittedModel(Table(scores), data, "given", Given())
 
 
 def one_user(scores, held_out, **options):
     """The means for a user who has seen `a`, given the scores of a, b, c..."""
     data = from_pairs("u:a:5 v:a:3", movies=" ".join("abcdefghijklmnop"[: len(scores)]))
-    model = Table(Given(), data, np.array([scores] * 2, float))
+    model = given_scores(data, np.array([scores] * 2, float))
     return measure(model, from_pairs(held_out), **options).means
 
 
@@ -90,7 +95,7 @@ def test_metrics_match_scikit_learn(movies, ties):
     hidden = rng.random(len(data.ratings)) < 0.5
     train, test = data.where(~hidden), data.where(hidden)
     table = rng.normal(size=(20, movies)).round(0 if ties else 15)
-    found = measure(Table(Given(), train, table), test, cutoffs=[3, 1000]).per_user
+    found = measure(given_scores(train, table), test, cutoffs=[3, 1000]).per_user
     assert len(found) == 20
     for user, row in enumerate(found.to_dict("records")):
         unseen = train.edges.toarray()[user] == 0
@@ -107,7 +112,7 @@ def test_metrics_match_scikit_learn(movies, ties):
 
 def test_coverage_and_popularity_share_the_places_at_a_tie():
     data = from_pairs("u:a v:a w:a w:b w:c x:b", movies="d")
-    model = Table(Given(), data, np.array([[9.0, 2, 1, 1]] * 4))
+    model = given_scores(data, np.array([[9.0, 2, 1, 1]] * 4))
     found = measure(model, from_pairs("u:d v:d"), cutoffs=[2]).means
     assert found["coverage"] == pytest.approx((0 + 1 + 0.75 + 0.75) / 4)
     assert found["popularity"] == pytest.approx((2 / 4 + 0.5 * 1 / 4) / 2)

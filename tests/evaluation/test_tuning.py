@@ -7,7 +7,6 @@ import pytest
 
 import neorec
 from neorec.evaluation import folds_of
-from neorec.evaluation.splits import shared_pairs
 from neorec.evaluation.tuning import search, validation_fold
 from neorec.methods import create
 from neorec.methods.method import Method, parameter
@@ -26,9 +25,9 @@ class Dials(Method):
     switch: bool = parameter(False, "", search=(False, True))
     seed: int = parameter(0, "")
 
-    def fit(self, data):
+    def fit(self, data, shared):
         self.taught.append(data.ratings)
-        return create("popular").fit(data)
+        return create("popular").fit(data, shared)
 
 
 def hill(dials):
@@ -77,7 +76,7 @@ def test_tuning_never_sees_what_evaluate_tests_on(split):
     [outer] = folds_of(DATA, split, 5)
     neorec.tune(DATA, Dials(), trials=1, split=split, seed=5)
     for ratings in Dials.taught.pop(), validation_fold(DATA, split, 5).held_out.ratings:
-        assert len(ratings) and not shared_pairs(ratings, outer.held_out.ratings).any()
+        assert len(ratings) and not ratings.paired_in(outer.held_out.ratings).any()
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ def test_a_models_lists_reasons_and_neighbours_are_written(loaded, method, monke
     neighbours = stored(loaded, method, "SIMILAR")["3"]
     assert [movie for movie, _ in neighbours] == list(model.similar("3", 20)["movie"])
     assert score_runs(loaded) == [run]
-    assert (run["status"], run["exact"], run["top"]) == ("complete", model.exact, 7)
+    assert (run["status"], run["exact"], run["top"]) == ("complete", model.model.exact, 7)
     assert run["started"] <= run["finished"]
     assert json.loads(run["parameters"]) == model.method.parameters
     assert json.loads(run["notes"]) == model.notes

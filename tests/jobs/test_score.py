@@ -139,10 +139,10 @@ def test_a_default_run_trains_bpr_once(loaded, monkeypatch):
 
 
 def test_a_default_method_that_does_not_fit_in_memory_is_skipped(loaded, cli, monkeypatch):
-    def fit(method, data):
+    def fit(method, data, shared):
         if method.name in ("blend", "commute"):
             machine.require_memory(1e18, method.name, "Use another method.")
-        return methods.fit(method, data)
+        return neorec.fit(method, data, shared=shared)
 
     monkeypatch.setattr(scoring, "fit", fit)
     assert cli("score", "-m", "lplus", "-m", "commute").returncode == 1

@@ -10,6 +10,7 @@ from neorec.linalg.conjugate_gradients import ConjugateGradients
 from neorec.linalg.laplacian import Laplacian
 from neorec.linalg.pseudoinverse import Pseudoinverse
 from neorec.linalg.spectrum import principal_axes
+from neorec.methods.shared import Shared
 from tests import oracles
 from tests.datasets import planted_tastes, random_graph
 
@@ -60,7 +61,7 @@ def test_matches_the_dense_pseudoinverse(solver, data, eliminate):
 def test_components_are_inverted_apart(monkeypatch):
     monkeypatch.setattr(cholesky, "SMALL_BLOCK", 2)
     data = random_graph(3, users=60, movies=50, density=0.015)
-    inverse, expected = Pseudoinverse.of_dataset(data), oracles.pinv(oracles.adjacency(data))
+    inverse, expected = Shared(data).pseudoinverse, oracles.pinv(oracles.adjacency(data))
     assert len(inverse.solver.blocks) > 3
     assert inverse.rows(np.arange(len(expected))) == pytest.approx(expected, abs=1e-11)
     assert inverse.diagonal == pytest.approx(np.diag(expected), abs=1e-11)
@@ -71,7 +72,7 @@ def test_short_of_memory_it_goes_sparse_and_measures_its_diagonal(monkeypatch, c
     monkeypatch.setattr(diagonal, "SOLVED", 10)
     data = planted_tastes()
     with caplog.at_level("INFO", "neorec"):
-        inverse = Pseudoinverse.of_dataset(data)
+        inverse = Shared(data).pseudoinverse
     assert "L+ solver: sparse" in caplog.text
     error = np.abs(inverse.diagonal / np.diag(oracles.pinv(oracles.adjacency(data))) - 1)
     assert error.mean() < 0.01
@@ -81,7 +82,7 @@ def test_short_of_memory_it_goes_sparse_and_measures_its_diagonal(monkeypatch, c
 
 def test_principal_axes_are_the_leading_eigenvectors():
     data = planted_tastes(users=300)
-    values, vectors = principal_axes(Pseudoinverse.of_dataset(data), 5)
+    values, vectors = principal_axes(Shared(data).pseudoinverse, 5)
     expected = oracles.pinv(oracles.adjacency(data))
     assert values == pytest.approx(np.linalg.eigvalsh(expected)[:-6:-1])
     assert expected @ vectors == pytest.approx(vectors * values, abs=1e-7)
@@ -113,5 +114,5 @@ def test_a_matrix_too_large_for_lapack_is_inverted_in_blocks(block, monkeypatch)
     monkeypatch.setattr(dense, "BLOCK", block)
     data = planted_tastes().with_options(weight=True)
     expected = oracles.pinv(oracles.adjacency(data))
-    rows = Pseudoinverse.of_dataset(data).rows(np.arange(len(expected)))
+    rows = Shared(data).pseudoinverse.rows(np.arange(len(expected)))
     assert rows == pytest.approx(expected, abs=1e-13)

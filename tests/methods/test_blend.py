@@ -5,6 +5,7 @@ import pytest
 import neorec
 from neorec import Dataset
 from neorec.methods.blend import taste
+from neorec.ranking.filters import Filters
 from tests.datasets import from_pairs, planted_tastes
 
 
@@ -20,7 +21,7 @@ def with_ratings(data, rows):
 
 def horror_in_lists(model, users):
     lists = model.recommend(users, k=10)
-    return model.data.movies_matching("Horror")[model.data.movies.positions(lists["movie"])].sum()
+    return Filters("Horror").allowed(model.data)[model.data.movies.positions(lists["movie"])].sum()
 
 
 @pytest.mark.parametrize("retrain", [True, False])
@@ -38,7 +39,7 @@ def test_one_star_for_ten_horror_films_brings_no_horror(retrain, others):
 def test_real_users_who_pan_ten_horror_films_get_no_more_of_them(real_data):
     before = neorec.read(real_data("ml-100k"))
     model, users = neorec.fit("blend", before), list(before.users[::10])
-    by_fame = np.argsort(-before.popularity * before.movies_matching("Horror"))
+    by_fame = np.argsort(-before.popularity * Filters("Horror").allowed(before))
     rows = [(user, movie, 1) for user in users for movie in before.movies[by_fame[5:15]]]
     after = model.fold_in(with_ratings(before, rows))
     assert horror_in_lists(after, users) < horror_in_lists(model, users)
@@ -63,9 +64,8 @@ def test_a_disliked_film_is_never_the_reason():
 def test_the_parts_shares_are_those_of_the_explanation(variety):
     data, users = planted_tastes(), np.arange(5)
     model = neorec.fit("blend", data).with_variety(variety)
-    top = model.top(users, 3)
+    top, _, shares = model.offers(data.histories[users], 3)
     assert model.parts[:6] == ["ease", "rp3beta", "bpr", "ca-bpr", "profile", "popular"]
-    shares = model.shares(top.owner, top.movie, top.value)
     for user, movie, found in zip(top.owner, top.movie, shares, strict=True):
         table = model.explain(data.users[user], data.movies[movie]).query("kind != 'evidence'")
         expected = table.groupby("part")["contribution"].sum()[model.parts]

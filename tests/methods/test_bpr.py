@@ -11,7 +11,7 @@ from neorec import Dataset, NeorecError, parallel, progress
 from neorec.evaluation import folds_of, measure
 from neorec.methods.bpr import schedule, sgd, simd
 from neorec.sources import read_test
-from tests.datasets import from_pairs, planted_tastes, random_graph
+from tests.datasets import all_scores, from_pairs, planted_tastes, random_graph
 
 DATA = planted_tastes()
 
@@ -95,7 +95,7 @@ def test_divergence_is_a_clear_error(name, regularization):
 def test_one_seed_gives_one_result_on_any_number_of_threads(many_blocks, monkeypatch):
     def scores(threads, seed):
         monkeypatch.setattr(parallel, "threads", lambda: threads)
-        return neorec.fit("bpr", planted_tastes(), epochs=20, seed=seed).scores(np.arange(160))
+        return all_scores(neorec.fit("bpr", planted_tastes(), epochs=20, seed=seed))
 
     assert np.array_equal(scores(1, seed=0), scores(5, seed=0))
     assert not np.array_equal(scores(1, seed=0), scores(1, seed=1))
@@ -125,9 +125,9 @@ def test_progress_counts_the_epochs(name):
 
 
 def test_scores_are_factors_plus_bias():
-    model = neorec.fit("bpr", DATA)
+    model = neorec.fit("bpr", DATA).model
     expected = model.user_factors[[3, 1]] @ model.movie_factors.T + model.bias
-    assert model.scores(np.array([3, 1])) == pytest.approx(expected, abs=1e-5)
+    assert model.scores(DATA.histories[np.array([3, 1])]) == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -143,7 +143,8 @@ def test_a_folded_in_user_does_not_depend_on_the_others(name):
     model, frame = neorec.fit(name, DATA), DATA.to_frame()
     alone = model.fold_in(Dataset.from_tables(frame[frame["user"] == "7"]))
     together = model.fold_in(Dataset.from_tables(frame))
-    assert np.array_equal(alone.user_factors[0], together.user_factors[DATA.users.find(["7"])[0]])
+    own, among = (model.model.factors_of(x.histories) for x in (alone, together))
+    assert np.array_equal(own[0], among[DATA.users.find(["7"])[0]])
     assert (alone.recommend(k=3)["movie"].astype(int) % 4 == 3).all()
 
 

@@ -12,10 +12,9 @@ from neorec.evaluation import measure
 from neorec.methods.bpr import adaptive_sampler, features, sgd, simd
 from neorec.methods.bpr.adaptive_sampler import AdaptiveSampler, Rankings
 from neorec.sources import read_test
-from tests.datasets import from_pairs, planted_tastes
+from tests.datasets import all_scores, from_pairs, planted_tastes
 
 DATA = planted_tastes()
-USERS = np.arange(len(DATA.users))
 MOVIES = 30
 
 
@@ -103,7 +102,7 @@ def test_a_movie_that_nobody_rated_is_placed_by_its_links(kind, sampler):
 def test_genres_can_be_left_out():
     without = neorec.fit("ca-bpr", DATA, genres=False, epochs=3)
     never = neorec.fit("ca-bpr", replace(DATA, links={}), epochs=3)
-    assert np.array_equal(without.scores(USERS), never.scores(USERS))
+    assert np.array_equal(all_scores(without), all_scores(never))
 
 
 def test_a_user_known_only_by_attributes_is_scored(tmp_path):
@@ -126,7 +125,7 @@ def test_one_seed_gives_one_result_on_any_number_of_threads(monkeypatch):
 
     def scores(threads):
         monkeypatch.setattr(parallel, "threads", lambda: threads)
-        return neorec.fit("ca-bpr", planted_tastes(), epochs=5).scores(USERS)
+        return all_scores(neorec.fit("ca-bpr", planted_tastes(), epochs=5))
 
     assert np.array_equal(scores(1), scores(5))
 

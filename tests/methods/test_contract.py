@@ -13,10 +13,9 @@ import pytest
 import neorec
 from neorec import Dataset, NeorecError
 from neorec.methods import METHODS, method_class
-from tests.datasets import from_pairs, planted_tastes
+from tests.datasets import all_scores, from_pairs, planted_tastes
 
 DATA = planted_tastes()
-USERS = np.arange(len(DATA.users))
 every_method = pytest.mark.parametrize("name", METHODS)
 
 
@@ -44,7 +43,7 @@ def test_an_explanation_adds_up_or_says_that_it_is_evidence(name):
     best = model.recommend("7", k=1).iloc[0]
     table = model.explain("7", best.movie)
     assert table.attrs["score"] == pytest.approx(best.score, rel=1e-5)
-    if model.exact:
+    if model.model.exact:
         parts = table[table["kind"] != "evidence"]
         assert parts["contribution"].sum() == pytest.approx(best.score, rel=1e-5)
     else:
@@ -77,6 +76,14 @@ def test_the_order_of_rows_changes_nothing(name):
 
 
 @every_method
+def test_a_score_depends_on_neither_the_other_users_nor_the_candidates(name):
+    model, users, allowed = fitted(name), np.array([9, 2, 70]), np.arange(80) % 3 == 0
+    expected = np.where(allowed, all_scores(model)[users], -np.inf)
+    found = model.model.scores_among(DATA.histories[users], allowed)
+    assert found == pytest.approx(expected, rel=1e-4, abs=1e-5)
+
+
+@every_method
 def test_short_lists_are_not_padded(name):
     data = from_pairs("a:1 a:2 a:3 b:1 b:2 b:3 b:4 c:1 c:4")
     table = neorec.fit(name, data).recommend(["a", "b"], k=3)
@@ -106,10 +113,8 @@ def test_similar_movies_leave_out_the_movie_itself(name):
 @pytest.mark.parametrize("shape", [{}, {"users": 40}])
 def test_a_history_alone_gives_the_users_own_scores(name, shape):
     data = planted_tastes(**shape)
-    model, users = neorec.fit(name, data), np.arange(len(data.users))
-    assert model.fold_in(data).scores(users) == pytest.approx(
-        model.scores(users), rel=1e-4, abs=1e-6
-    )
+    model = neorec.fit(name, data)
+    assert all_scores(model.fold_in(data)) == pytest.approx(all_scores(model), rel=1e-4, abs=1e-6)
 
 
 def test_a_user_with_no_history_gets_popular_movies_labelled_as_such():
@@ -123,10 +128,12 @@ def test_a_user_with_no_history_gets_popular_movies_labelled_as_such():
 
 @pytest.mark.parametrize("name", ["blend", "lplus", "bpr"])
 def test_variety_brings_less_popular_movies(name):
-    def fame(variety):
-        return DATA.popularity[fitted(name).with_variety(variety).top(USERS, 5).movie].mean()
+    def audience(variety):
+        return DATA.popularity[
+            fitted(name).with_variety(variety).top(DATA.histories, 5).movie
+        ].mean()
 
-    assert fame(0) > fame(0.3) > fame(1)
+    assert audience(0) > audience(0.3) > audience(1)
 
 
 def test_saved_models_answer_alike_in_a_new_process_on_one_thread(tmp_path):

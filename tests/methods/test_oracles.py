@@ -1,6 +1,5 @@
 """Each deterministic method against its dense oracle, on weighted and disconnected graphs too."""
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,13 +8,9 @@ import neorec
 from neorec import machine
 from neorec.methods import METHODS
 from tests import oracles
-from tests.datasets import from_pairs, planted_tastes, random_graph
+from tests.datasets import all_scores, from_pairs, planted_tastes, random_graph
 
 WALKS = ["lplus", "cos-lplus", "commute", "one-way", "return"]
-
-
-def all_scores(model):
-    return model.scores(np.arange(len(model.data.users)))
 
 
 def test_every_deterministic_method_has_an_oracle():
@@ -75,7 +70,7 @@ def test_the_sparse_solver_finds_the_same_principal_axes():
 def test_too_many_weighted_searches_are_refused(monkeypatch):
     monkeypatch.setattr("neorec.methods.walks.dijkstra.MOST_WEIGHTED", 100)
     neorec.fit("dijkstra", planted_tastes())
-    with pytest.raises(neorec.NeorecError, match="Leave out --weight"):
+    with pytest.raises(neorec.NeorecError, match="Leave out `weight`"):
         neorec.fit("dijkstra", planted_tastes(), weight=True)
 
 

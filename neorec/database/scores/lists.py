@@ -7,16 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from neorec.data.events import offsets_of
 from neorec.data.ids import Ids
 from neorec.database.failures import Rejected
 from neorec.database.scores import runs
 from neorec.database.session import Row, Session
 from neorec.errors import NeorecError
-from neorec.methods.model import Model
 from neorec.parallel import spans
 from neorec.progress import Advance
 from neorec.ranking.top_k import Lists
+from neorec.recommenders.fitted import FittedModel
 
 ENTRIES_PER_BLOCK = 640_000  # Reasons are found movie by movie, so many users share the work.
 ENTRIES_PER_TRANSACTION = 2_560
@@ -42,19 +41,17 @@ def blocks_of(count: int, top: int, at_most: int = ENTRIES_PER_BLOCK) -> list[np
     return [np.arange(span.start, span.stop) for span in spans(count, size)]
 
 
-def scores(model: Model, users: np.ndarray, top: int, allowed: np.ndarray | None = None) -> Block:
+def scores(
+    model: FittedModel, users: np.ndarray, top: int, allowed: np.ndarray | None = None
+) -> Block:
     """These users' lists. That of a user with nothing to go by is empty."""
     data = model.data
-    known = model.knows(users)
-    best = model.top(users[known], top, allowed)
-    counts = np.zeros(len(users), np.int64)
-    counts[known] = best.counts
-    lists = Lists(offsets_of(counts), best.movie, best.value)
-    shares = model.shares(users[lists.owner], lists.movie, lists.value) if model.parts else None
-    return Block(data.users, users, data.movies, lists, model.reasons(users, lists), shares)
+    return Block(
+        data.users, users, data.movies, *model.offers(model.histories[users], top, allowed)
+    )
 
 
-def neighbours(model: Model, movies: np.ndarray, top: int) -> Block:
+def neighbours(model: FittedModel, movies: np.ndarray, top: int) -> Block:
     return Block(model.data.movies, movies, model.data.movies, model.neighbours(movies, top))
 
 

@@ -11,21 +11,21 @@ from neorec.database.session import Row, Session
 from neorec.methods import known_name
 
 if TYPE_CHECKING:
-    from neorec.methods.model import Model
+    from neorec.recommenders.fitted import FittedModel
 
 
 def folder(session: Session, run: str, method: str) -> Path:
     return _database_folder(session) / run / method
 
 
-def saved_model(session: Session, method: str) -> "Model | None":
+def saved_model(session: Session, method: str) -> "FittedModel | None":
     """The model of the method's complete run, or None if this home does not have it."""
     name = known_name(method)
     complete = (run for run in runs.of_mapping(session) if run["status"] == "complete")
     return next((load(session, run) for run in complete if run["method"] == name), None)
 
 
-def load(session: Session, run: Row) -> "Model | None":
+def load(session: Session, run: Row) -> "FittedModel | None":
     from neorec.artifacts.saving import load_model
 
     place = folder(session, run["run"], run["method"])

@@ -1,13 +1,14 @@
 """The parts of blend that are a short vector per user times a short vector per movie."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from neorec.data.dataset import Dataset
-from neorec.methods.blend import taste
+from neorec.data.histories import Histories
 from neorec.methods.bpr.factor_model import FactorModel
+from neorec.storable import Storable
 
 AVERSION = -0.15  # BPR would take a rating with less taste than this for a liking
 GENRES = 64  # the commonest
@@ -16,7 +17,7 @@ PRIOR = 2  # ratings added to both a user's count and the expected one
 
 
 @dataclass(frozen=True, eq=False)
-class Profile:
+class Profile(Storable, stored_as="blend profile"):
     """How much more than others a user watches a movie's genres and era, as a log ratio."""
 
     traits: np.ndarray  # movies x (genres, then eras)
@@ -30,44 +31,42 @@ class Profile:
         fame = np.log1p(np.bincount(fans, minlength=len(data.movies)))
         return cls(traits, data.popularity @ traits / data.edges.nnz, fame)
 
-    def leanings(self, data: Dataset) -> np.ndarray:
-        watched = data.ratings.matrix((taste.taste(data) > 0).astype(np.float32), len(data.movies))
+    def leanings(self, histories: Histories, taste: np.ndarray) -> np.ndarray:
+        watched = histories.matrix((taste > 0).astype(np.float32))
         expected = np.outer(watched.sum(axis=1), self.usual)
         return np.log((watched @ self.traits + PRIOR) / (expected + PRIOR), dtype=np.float32)
 
 
 def products(
-    data: Dataset, factors: Iterable[FactorModel], profile: Profile
+    histories: Histories, taste: np.ndarray, factors: Mapping[str, FactorModel], profile: Profile
 ) -> dict[str, tuple[np.ndarray, np.ndarray]]:
     """Each part's user vectors and movie vectors."""
-    ones = np.ones((len(data.users), 1), np.float32)
+    ones = np.ones((len(histories), 1), np.float32)
+    welcome = replace(histories, weights=histories.weights * (taste > AVERSION))
     learned = {
-        model.method.name: (
-            np.hstack([model.user_factors, ones]),
+        name: (
+            np.hstack([model.factors_of(welcome), ones]),
             np.column_stack([model.movie_factors, model.bias]),
         )
-        for model in factors
+        for name, model in factors.items()
     }
     return learned | {
-        "profile": (profile.leanings(data), profile.traits),
+        "profile": (profile.leanings(histories, taste), profile.traits),
         "popular": (ones, profile.fame[:, None]),
     }
 
 
-def without_aversions(data: Dataset) -> Dataset:
-    return data.where(taste.taste(data) > AVERSION)
-
-
-def by_taste(factors: FactorModel) -> FactorModel:
+def by_taste(factors: FactorModel, histories: Histories, taste: np.ndarray) -> FactorModel:
     """BPR learns from everything watched. Move each user by what leaving out aversions changes."""
-    data, kept = factors.data, taste.taste(factors.data) > AVERSION
+    kept, user = taste > AVERSION, histories.ratings.user
     if kept.all():
         return factors
-    user = data.ratings.user
-    averse = np.isin(user, user[~kept])
-    without, with_all = (factors.fold_in(data.where(keep)) for keep in (averse & kept, averse))
-    moved = factors.user_factors + without.user_factors - with_all.user_factors
-    return replace(factors, user_factors=moved)
+    averse, anew = np.isin(user, user[~kept]), np.zeros(len(histories), bool)
+    without, with_all = (
+        factors.factors_of(replace(histories, weights=histories.weights * keep, trained=anew))
+        for keep in (averse & kept, averse)
+    )
+    return replace(factors, user_factors=factors.user_factors + without - with_all)
 
 
 def _genres(data: Dataset) -> np.ndarray:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from neorec import parallel
 from neorec.data import holdout
@@ -16,8 +17,9 @@ from neorec.methods.linear.ease import Ease
 from neorec.methods.linear.models import LinearModel
 from neorec.methods.linear.rp3beta import Rp3Beta
 from neorec.methods.method import Method
-from neorec.methods.model import Model
+from neorec.methods.shared import Shared
 from neorec.ranking import top_k
+from neorec.storable import Storable
 
 HELD_OUT = 10  # ratings per validation user
 USERS = 3000
@@ -44,7 +46,7 @@ WEIGHTS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Recipe:
+class Recipe(Storable, stored_as="blend recipe"):
     linear: list[Method]
     weights: dict[str, float]
     recency: float
@@ -56,23 +58,31 @@ def learn(
     """Tune each linear part alone, then the weights of the sum."""
     split = _Validation.of(data, future, seed)
     ladders: list[Sequence[Method]] = [EASE_LADDER, WALK_LADDER] if with_ease else [WALK_LADDER]
-    linear = [_climb(ladder, split) for ladder in ladders]
-    epochs = max(LEAST_EPOCHS, STEPS // split.train.edges.nnz)
+    train, histories = split.train, split.train.histories
+    tastes = taste.taste(histories, taste.genres_of(train))
+    plain, fresh = (
+        histories.matrix(weigh(train.ratings, tastes)) for weigh in (taste.lasting, taste.recent)
+    )
+    linear = dict(_climb(ladder, split, plain) for ladder in ladders)
+    epochs = max(LEAST_EPOCHS, STEPS // train.edges.nnz)
     quick = (replace(method, epochs=min(method.epochs, epochs)) for method in factorisations)
-    factors = [by_taste(method.fit(split.train)) for method in quick]
-    lists = [split.top(part, CANDIDATES) for part in (*linear, factors[-1])]
-    candidates, gains = split.candidates(lists)
+    factors = {m.name: by_taste(m.fit(train, Shared(train)), histories, tastes) for m in quick}
+    last = factors[factorisations[-1].name]
+    scorers = [_scorer(part, plain) for part in linear.values()]
+    scorers.append(lambda users: last.scores(histories[users]))
+    candidates, gains = split.candidates([split.top(score, CANDIDATES) for score in scorers])
 
-    lasting = {part.method.name: split.at(part.sums, part, candidates) for part in linear}
-    recent = {}
-    for part in linear if data.ratings.timestamp is not None else ():
-        fresh = replace(part, emphasis=taste.recent_history(split.train))
-        recent[part.method.name] = split.at(fresh.sums, fresh, candidates)
-    for name, (left, right) in products(split.train, factors, Profile.of(split.train)).items():
+    lasting, recent = (
+        {method.name: split.at(_scorer(part, rows), candidates) for method, part in linear.items()}
+        if rows.nnz or rows is plain
+        else {}
+        for rows in (plain, fresh)
+    )
+    for name, (left, right) in products(histories, tastes, factors, Profile.of(train)).items():
         lasting[name] = np.einsum("uf,ucf->uc", left[split.users], right[candidates])
     weights = _search(lasting, recent, gains)
     recency = weights.pop("recency") if recent else 0
-    return Recipe([part.method for part in linear], weights, recency)
+    return Recipe(list(linear), weights, recency)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,14 +110,18 @@ class _Validation:
         train = data.where(~held)
         return cls(train if train.edges.nnz else data, users, gains[users])
 
-    def top(self, model: Model, k: int) -> np.ndarray:
+    @property
+    def blocks(self) -> list[np.ndarray]:
+        return top_k.blocks(len(self.users), len(self.train.movies), 1024)
+
+    def top(self, score: Callable, k: int) -> np.ndarray:
         """Each validation user's k best movies, with -1 where there are too few."""
 
-        def rank(block: np.ndarray) -> top_k.Lists:
-            scores = model.sums(block) if isinstance(model, LinearModel) else model.scores(block)
-            return top_k.best(top_k.without_seen(scores, block, self.train.ratings), k)
+        def rank(rows: np.ndarray) -> top_k.Lists:
+            seen = self.train.histories[self.users[rows]].ratings
+            return top_k.best(top_k.hide(score(self.users[rows]), seen), k)
 
-        lists = top_k.Lists.joined(list(parallel.each(rank, model.blocks(self.users))))
+        lists = top_k.Lists.joined(list(parallel.each(rank, self.blocks)))
         rows = np.full((len(self.users), k), -1)
         rows[lists.owner, lists.rank - 1] = lists.movie
         return rows
@@ -122,24 +136,30 @@ class _Validation:
         real = np.diff(movies, axis=1, prepend=-1) > 0
         return movies, np.where(real, self.gains_at(movies), np.nan)
 
-    def at(self, score: Callable, model: Model, movies: np.ndarray) -> np.ndarray:
+    def at(self, score: Callable, movies: np.ndarray) -> np.ndarray:
         """Each validation user's scores of their own row of `movies`."""
 
         def pick(rows: np.ndarray) -> np.ndarray:
             return np.take_along_axis(score(self.users[rows]), movies[rows], axis=1)
 
-        return np.vstack(list(parallel.each(pick, model.blocks(np.arange(len(self.users))))))
+        return np.vstack(list(parallel.each(pick, self.blocks)))
 
 
-def _climb(ladder: Sequence[Method], split: _Validation) -> LinearModel:
-    """The best of `ladder`, fitted, and reading histories by taste."""
-    emphasis = taste.history(split.train, recency=0)
+def _scorer(model: LinearModel, rows: sparse.csr_array) -> Callable:
+    return lambda users: model.times(rows[users])
 
-    def attempt(rung: int) -> tuple[np.ndarray, LinearModel]:
-        model = replace(ladder[rung].fit(split.train), emphasis=emphasis)  # type: ignore[call-arg]
-        return _discounted(split.gains_at(split.top(model, DEPTH))), model  # type: ignore[return-value]
 
-    def walk(rungs: range) -> tuple[np.ndarray, LinearModel]:
+def _climb(
+    ladder: Sequence[Method], split: _Validation, rows: sparse.csr_array
+) -> tuple[Method, LinearModel]:
+    """The best of `ladder` for these histories, and its model."""
+
+    def attempt(rung: int) -> tuple[np.ndarray, Any]:
+        model: Any = ladder[rung].fit(split.train, Shared(split.train))
+        gains = split.gains_at(split.top(_scorer(model, rows), DEPTH))
+        return _discounted(gains), (ladder[rung], model)
+
+    def walk(rungs: range) -> tuple[np.ndarray, Any]:
         best = start
         for tried in map(attempt, rungs):
             if not _better(tried[0], best[0]):

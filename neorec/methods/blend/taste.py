@@ -3,9 +3,11 @@
 from itertools import pairwise
 
 import numpy as np
+from scipy import sparse
 
 from neorec.data.dataset import Dataset
 from neorec.data.events import Events
+from neorec.data.histories import Histories
 
 WITHOUT_STARS = 0.8  # a rating with no stars counts as four of five
 WITHOUT_GENRES = -0.3  # the mood behind a dislike that no genre can put in context
@@ -14,24 +16,22 @@ HALF_LIFE = 8  # ratings
 BENEFIT_OF_DOUBT = 2  # neutral ratings added to a user's record in each genre
 
 
-def taste(data: Dataset) -> np.ndarray:
+def taste(histories: Histories, genres: sparse.csr_array) -> np.ndarray:
     """A weight per rating: up to 1, rising with its stars, unless it is a dislike.
 
     A dislike still shows interest if the user's stars are mostly good in each of the movie's
     genres. Otherwise it counts against movies like it.
     """
-    return data.shared("taste", lambda: _taste(data))
-
-
-def _taste(data: Dataset) -> np.ndarray:
-    ratings = data.ratings
+    ratings = histories.ratings
     weight = np.nan_to_num(ratings.stars, nan=WITHOUT_STARS)
     if (disliked := ratings.disliked).any():
         stars = weight[disliked]
         leniency = np.interp(stars, [0.2, 0.4], [0, 0.3])  # none for one star, most for two
-        weight[disliked] = np.minimum(np.maximum(stars, 0), _mood(data, disliked) + leniency)
+        weight[disliked] = np.minimum(
+            np.maximum(stars, 0), _mood(ratings, genres, disliked) + leniency
+        )
     weight = np.where(weight > 0, WATCHED + (1 - WATCHED) * weight, weight)
-    return weight * (data.weights > 0) if ratings.scale else data.weights * WITHOUT_STARS
+    return weight * (histories.weights > 0) if ratings.scale else histories.weights * WITHOUT_STARS
 
 
 def freshness(ratings: Events) -> np.ndarray:
@@ -42,17 +42,18 @@ def freshness(ratings: Events) -> np.ndarray:
     return np.where(np.isnan(ratings.timestamp), 0, 0.5 ** (age / HALF_LIFE))
 
 
-def history(data: Dataset, recency: float) -> np.ndarray:
-    """Taste, with `recency` times the recent part of it added once more."""
-    lasting = _unit_length(data.ratings, taste(data))
-    return lasting + recency * recent_history(data) if recency else lasting
+def lasting(ratings: Events, taste: np.ndarray) -> np.ndarray:
+    return _unit_length(ratings, taste)
 
 
-def recent_history(data: Dataset) -> np.ndarray:
+def recent(ratings: Events, taste: np.ndarray) -> np.ndarray:
     """Taste, faded by age."""
-    return data.shared(
-        "recent history", lambda: _unit_length(data.ratings, taste(data) * freshness(data.ratings))
-    )
+    return _unit_length(ratings, taste * freshness(ratings))
+
+
+def genres_of(data: Dataset) -> sparse.csr_array:
+    links = data.links.get("genre")
+    return links.matrix if links else sparse.csr_array((len(data.movies), 0))
 
 
 def _unit_length(ratings: Events, weight: np.ndarray) -> np.ndarray:
@@ -62,12 +63,9 @@ def _unit_length(ratings: Events, weight: np.ndarray) -> np.ndarray:
     return weight / np.maximum(length, WITHOUT_STARS / 2)[user]
 
 
-def _mood(data: Dataset, disliked: np.ndarray) -> np.ndarray:
+def _mood(ratings: Events, genres: sparse.csr_array, disliked: np.ndarray) -> np.ndarray:
     """For each dislike, from -1 to 1, how the user feels about its least liked genre."""
-    ratings, mood = data.ratings, np.full(disliked.sum(), WITHOUT_GENRES)
-    if "genre" not in data.links:
-        return mood
-    genres, size = data.links["genre"].matrix, len(data.movies)
+    mood, size = np.full(disliked.sum(), WITHOUT_GENRES), genres.shape[0]
     stars = np.nan_to_num(ratings.stars, nan=WITHOUT_STARS)
     net = ratings.matrix(np.interp(stars, [0.2, 1], [-1, 1]), size) @ genres
     count = ratings.matrix(np.ones(len(ratings)), size) @ genres

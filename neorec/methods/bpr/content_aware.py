@@ -9,38 +9,46 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from neorec import progress
 from neorec.data.dataset import Dataset
+from neorec.data.histories import Histories
 from neorec.methods.bpr import features, schedule, sgd
 from neorec.methods.bpr.adaptive_sampler import AdaptiveSampler, Rankings
 from neorec.methods.bpr.factor_model import FactorModel
 from neorec.methods.bpr.features import Ridge, Vocabulary
 from neorec.methods.bpr.plain import Bpr
 from neorec.methods.method import parameter
+from neorec.methods.shared import Shared
 
 Sampler = Callable[[sgd.Factors, np.random.Generator], Iterator[np.ndarray]]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class ContentModel(FactorModel):
+@dataclass(frozen=True, eq=False)
+class ContentModel(FactorModel, stored_as="content factors"):
     """Factors, and the mapping from a new user's attributes to factors."""
 
-    method: "CaBpr"
     vocabulary: Vocabulary
-    user_mapping: np.ndarray
+    user_mapping: np.ndarray  # its first row is the constant
+    content_weight: float | None  # None where attributes are not to be used
 
-    def knows(self, users: np.ndarray) -> np.ndarray:
-        """A history will do, and so will attributes."""
-        described = features.of_table(self.data.user_table.iloc[users], self.vocabulary)
-        return super().knows(users) | (np.diff(described.indptr) > 1)
+    def knows(self, histories: Histories) -> np.ndarray:
+        """A history will do, and so will attributes that move the factors off the constant."""
+        moved = (self.known_factors(histories) != self.user_mapping[0]).any(axis=1)
+        return super().knows(histories) | (moved & bool(self.vocabulary))
 
-    def prior(self, data: Dataset) -> tuple[np.ndarray, float]:
-        if not self.method.user_content:
-            return super().prior(data)
-        described = features.of_table(data.user_table, self.vocabulary)
-        return described @ self.user_mapping, self.method.content_weight
+    def prior(self, histories: Histories) -> np.ndarray:
+        if self.content_weight is None:
+            return super().prior(histories)
+        table = histories.attributes
+        table = pd.DataFrame(index=range(len(histories))) if table is None else table
+        return (features.of_table(table, self.vocabulary) @ self.user_mapping).astype(np.float32)
+
+    @property
+    def pull(self) -> float:
+        return super().pull if self.content_weight is None else self.content_weight
 
 
 @dataclass(frozen=True)
@@ -72,7 +80,7 @@ class CaBpr(Bpr):
     content_weight: float = parameter(0.7, "Pull towards the mapped factors.", search=(0.2, 2.5))
     mapping_regularization: float = parameter(5.0, "Ridge penalty of the mappings.", least=1e-3)
 
-    def fit(self, data: Dataset) -> ContentModel:
+    def fit(self, data: Dataset, shared: Shared) -> ContentModel:
         # As a negative only, a movie with no ratings would learn that nobody wants it.
         rated, active = data.popularity > 0, np.diff(data.edges.indptr) > 0
         edges = data.edges[active][:, rated]
@@ -83,14 +91,15 @@ class CaBpr(Bpr):
         of_movies = Ridge(movie_features[rated], self.mapping_regularization)
         users, movies, bias = self._train(edges, of_users, of_movies)
         return ContentModel(
-            self,
-            data,
             of_users.extended(users, active, user_features),
             of_movies.extended(movies, rated, movie_features),
             of_movies.extended(bias, rated, movie_features),
             rated,
+            self.regularization,
+            self.seed,
             vocabulary,
             of_users.mapping(users),
+            self.content_weight if self.user_content else None,
         )
 
     def _movie_features(self, data: Dataset) -> sparse.csr_array:

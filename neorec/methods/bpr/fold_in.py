@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from neorec import parallel
-from neorec.methods.bpr.sgd import Factors, advanced, below, doubt, fraction, margin_of
+from neorec.methods.bpr.sgd import Factors, advanced, below, fraction, margin_of, sigmoid_of_minus
 from neorec.methods.bpr.simd import WIDTH, load, splat, store
 from neorec.parallel import kernel
 
@@ -65,7 +65,7 @@ def _descend(
     for t in range(len(pairs)):
         watched, unwatched = pairs[t, 0], pairs[t, 1]
         rate = RATE * (1 - t / len(pairs))
-        push = splat(rate * doubt(margin_of(factors, user, watched, unwatched)))
+        push = splat(rate * sigmoid_of_minus(margin_of(factors, user, watched, unwatched)))
         # Dividing, where the plain step subtracts, is stable however strong the two pulls are.
         back, keep = splat(rate * pull), splat(1 / (1 + rate * (regularization + pull)))
         for f in range(0, users.shape[1], WIDTH):

@@ -10,10 +10,11 @@ import numpy as np
 
 from neorec import machine, parallel, progress
 from neorec.data.dataset import Dataset
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput
 from neorec.methods.bpr import schedule, sgd, simd
 from neorec.methods.bpr.factor_model import FactorModel
 from neorec.methods.method import Method, parameter
+from neorec.methods.shared import Shared
 
 RATINGS_BETWEEN_CHECKS = 10_000_000
 DIVERGED = 1e3  # a margin of 20 is already a certainty
@@ -35,13 +36,9 @@ class Bpr(Method):
     regularization: float = parameter(0.015, "Pull towards zero.", search=(0.002, 0.06))
     seed: int = parameter(0, "Seed of the random draws.", most=2**63 - 1)
 
-    def fit(self, data: Dataset) -> FactorModel:
-        # The latest factors stay with the data: a default run wants blend's again, on their own.
-        latest: dict[Bpr, sgd.Factors] = data.shared("bpr", dict)
-        if (factors := latest.get(self)) is None:
-            latest.clear()
-            factors = latest[self] = self.learned(data)
-        return FactorModel(self, data, *factors, data.popularity > 0)
+    def fit(self, data: Dataset, shared: Shared) -> FactorModel:
+        factors = shared.once(self, lambda: self.learned(data))  # blend may have learned them
+        return FactorModel(*factors, data.popularity > 0, self.regularization, self.seed)
 
     def learned(self, data: Dataset) -> sgd.Factors:
         rng, grid = np.random.default_rng(self.seed), schedule.Grid.of(data.edges)
@@ -77,7 +74,7 @@ class Bpr(Method):
     def check(self, factors: sgd.Factors) -> None:
         """Refuse factors that have run away."""
         if not all(part.min() > -DIVERGED and part.max() < DIVERGED for part in factors):
-            raise NeorecError(
+            raise InvalidInput(
                 f"{self.name} diverged at a learning rate of {self.learning_rate:g}. "
                 f"Lower {self.name}.learning_rate."
             )

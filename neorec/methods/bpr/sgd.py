@@ -47,7 +47,7 @@ def fraction(state: np.uint64) -> float:
 
 
 @inlined
-def doubt(margin: np.float32) -> np.float32:
+def sigmoid_of_minus(margin: np.float32) -> np.float32:
     """1 / (1 + exp(margin)) to within 1e-5, in arithmetic that vectorises as libm's does not."""
     one = np.float32(1)
     x = min(max(margin, np.float32(-16)), np.float32(16)) * np.float32(1 / 32)
@@ -104,7 +104,7 @@ def descend(factors: Factors, triples: np.ndarray, rate: float, regularization: 
             t = np.uint64(first + lane * stride)
             steps[lane] = margin_of(factors, triples[t, 0], triples[t, 1], triples[t, 2])
         for lane in range(LANES):
-            steps[lane] = np.float32(rate) * doubt(steps[lane])
+            steps[lane] = np.float32(rate) * sigmoid_of_minus(steps[lane])
         for lane in range(lanes):
             t = np.uint64(first + lane * stride)
             _update(factors, triples[t, 0], triples[t, 1], triples[t, 2], steps[lane], kept)

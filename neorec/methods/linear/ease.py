@@ -17,6 +17,7 @@ from neorec.linalg.matrices import scaled_columns, scaled_rows
 from neorec.linalg.resolvent import Resolvent
 from neorec.methods.linear.models import ResolventModel
 from neorec.methods.method import Method, parameter
+from neorec.methods.shared import Shared
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Ease(Method):
     def require_room(self, data: Dataset) -> None:
         dense.require_room(min(data.edges.shape), np.float32, self.name)
 
-    def fit(self, data: Dataset) -> ResolventModel:
+    def fit(self, data: Dataset, shared: Shared) -> ResolventModel:
         counts = np.diff(data.edges.indptr)
         weight = np.maximum(counts, 1.0) ** -self.damping
         weight = np.sqrt(weight * counts.sum() / (weight @ counts))
@@ -46,4 +47,4 @@ class Ease(Method):
         factor = scaled_columns(factor, before)
         resolvent = Resolvent.of(factor, +1, np.float32, self.name)
         after = -1 / (before * resolvent.diagonal())
-        return ResolventModel(self, data, resolvent, weight, before, after, 1)
+        return ResolventModel(resolvent, weight, before, after, 1)

@@ -12,10 +12,13 @@ from scipy import sparse
 from scipy.sparse import linalg
 
 from neorec.data.dataset import Dataset
+from neorec.data.histories import Histories
 from neorec.linalg import dense
 from neorec.linalg.resolvent import Resolvent
-from neorec.methods.linear.models import ResolventModel, unreachable_at_zero
+from neorec.methods.linear.models import ResolventModel
 from neorec.methods.method import Method, parameter
+from neorec.methods.shared import Shared
+from neorec.ranking.top_k import unreachable_at_zero
 
 
 @dataclass(frozen=True)
@@ -35,17 +38,17 @@ class Katz(Method):
     def require_room(self, data: Dataset) -> None:
         dense.require_room(min(data.biadjacency.shape), np.float64, self.name)
 
-    def fit(self, data: Dataset) -> "KatzModel":
+    def fit(self, data: Dataset, shared: Shared) -> "KatzModel":
         edges = data.biadjacency
         alpha = self.attenuation / _spectral_radius(edges)
         resolvent = Resolvent.of(alpha * edges, -1, np.float64, self.name)
         ones = np.ones(len(data.movies))
-        return KatzModel(self, data, resolvent, np.ones(len(data.users)), alpha * ones, ones, 0)
+        return KatzModel(resolvent, np.ones(len(data.users)), alpha * ones, ones, 0)
 
 
-class KatzModel(ResolventModel):
-    def scores(self, users: np.ndarray) -> np.ndarray:
-        return unreachable_at_zero(self.sums(users))
+class KatzModel(ResolventModel, stored_as="path counts"):
+    def scores(self, histories: Histories) -> np.ndarray:
+        return unreachable_at_zero(super().scores(histories))
 
 
 def _spectral_radius(edges: sparse.csr_array) -> float:

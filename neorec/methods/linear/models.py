@@ -1,52 +1,48 @@
 """Models of the shape "history x a movie-movie matrix W", whose scores split exactly."""
 
 from abc import abstractmethod
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 from scipy import sparse
 
-from neorec.data.dataset import Dataset
+from neorec.data.histories import Histories
 from neorec.linalg.matrices import reciprocal, scaled_columns, selection
 from neorec.linalg.resolvent import Resolvent
 from neorec.linalg.similarity import sparse_times
 from neorec.methods.model import Model
+from neorec.ranking.reasons import Explanations
+from neorec.ranking.top_k import unreachable_at_zero
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class LinearModel(Model):
-    """`affinity` gives columns of W. `emphasis`, one number per rating, replaces the history."""
-
-    emphasis: np.ndarray | None = field(default=None, kw_only=True)
-
     exact = True
 
-    @cached_property
-    def history(self) -> np.ndarray:
-        return self._plain_history() if self.emphasis is None else self.emphasis
-
-    def fold_in(self, newcomers: Dataset) -> Self:
-        return replace(self, data=self.data.adopt(newcomers), emphasis=None)
-
-    def scores(self, users: np.ndarray) -> np.ndarray:
-        return self.sums(users)
+    @abstractmethod
+    def times(self, rows: sparse.csr_array) -> np.ndarray:
+        """`rows @ W`."""
 
     @abstractmethod
-    def sums(self, users: np.ndarray) -> np.ndarray:
-        """history @ W for these users."""
+    def columns(self, movies: np.ndarray) -> np.ndarray:
+        """`W[:, movies].T`: how strongly every movie of a history speaks for each given one."""
 
-    def _plain_history(self) -> np.ndarray:
-        return self.data.weights
+    def emphasis(self, histories: Histories) -> np.ndarray:
+        """What each rating weighs in its history."""
+        return histories.weights
 
-    @cached_property
-    def _histories(self) -> sparse.csr_array:
-        return self.data.ratings.matrix(self.history, len(self.data.movies))
+    def scores(self, histories: Histories) -> np.ndarray:
+        return self.times(histories.matrix(self.emphasis(histories)))
+
+    def explanations(self, histories: Histories) -> Explanations:
+        return Explanations.of_product(histories, self.columns, self.emphasis(histories))
+
+    def likeness(self, movies: np.ndarray) -> np.ndarray:
+        return self.columns(movies)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class ResolventModel(LinearModel):
+@dataclass(frozen=True, eq=False)
+class ResolventModel(LinearModel, stored_as="regression"):
     """W = diag(before) @ K @ diag(after) + identity * I.
 
     K is the resolvent of diag(user_weight) @ edges @ diag(before).
@@ -60,52 +56,51 @@ class ResolventModel(LinearModel):
 
     users_per_block = 1024
 
-    def sums(self, users: np.ndarray) -> np.ndarray:
-        histories = self._histories[users]
-        if self.resolvent.is_wide and self.data.origin is None and self.emphasis is None:
-            scores = self.resolvent.own_rows(users)
-            scores /= self.user_weight[users, None].astype(scores.dtype)
-        else:
-            scores = self.resolvent.times(scaled_columns(histories, self.before))
-        scores *= self.after.astype(scores.dtype)
-        rated = histories.tocoo()
-        scores[rated.coords] += self.identity * rated.data
-        return scores
+    def scores(self, histories: Histories) -> np.ndarray:
+        if not (self.resolvent.is_wide and histories.trained.all()):
+            return super().scores(histories)
+        scores = self.resolvent.own_rows(histories.row)
+        scores /= self.user_weight[histories.row, None].astype(scores.dtype)
+        return self._finished(scores, histories.edges)
 
-    def affinity(self, movies: np.ndarray) -> np.ndarray:
-        columns = self.resolvent.times(selection(movies, len(self.data.movies))) * self.before
+    def times(self, rows: sparse.csr_array) -> np.ndarray:
+        return self._finished(self.resolvent.times(scaled_columns(rows, self.before)), rows)
+
+    def columns(self, movies: np.ndarray) -> np.ndarray:
+        columns = self.resolvent.times(selection(movies, len(self.before))) * self.before
         columns *= self.after[movies, None]
         columns[np.arange(len(movies)), movies] += self.identity
         return columns
 
+    def _finished(self, product: np.ndarray, rows: sparse.csr_array) -> np.ndarray:
+        """`rows @ W`, from `rows @ diag(before) @ K`."""
+        product *= self.after.astype(product.dtype)
+        rated = rows.tocoo()
+        product[rated.coords] += self.identity * rated.data
+        return product
 
-@dataclass(frozen=True, eq=False, repr=False)
-class SparseModel(LinearModel):
+
+@dataclass(frozen=True, eq=False)
+class SparseModel(LinearModel, stored_as="sparse product"):
     """W is sparse, and a history is the chances of the user's first step."""
 
     matrix: sparse.csr_array
 
-    def _plain_history(self) -> np.ndarray:
-        return self.data.weights * reciprocal(self.data.edges.sum(axis=1))[self.data.ratings.user]
+    def emphasis(self, histories: Histories) -> np.ndarray:
+        return histories.weights * reciprocal(histories.edges.sum(axis=1))[histories.ratings.user]
 
-    def scores(self, users: np.ndarray) -> np.ndarray:
-        return unreachable_at_zero(self.sums(users))
+    def scores(self, histories: Histories) -> np.ndarray:
+        return unreachable_at_zero(super().scores(histories))
 
-    def sums(self, users: np.ndarray) -> np.ndarray:
-        return sparse_times(self._histories[users], self.matrix)
+    def times(self, rows: sparse.csr_array) -> np.ndarray:
+        return sparse_times(rows, self.matrix)
 
-    def affinity(self, movies: np.ndarray) -> np.ndarray:
-        return self._columns[movies].toarray()
+    def columns(self, movies: np.ndarray) -> np.ndarray:
+        return self._transpose[movies].toarray()
 
     def likeness(self, movies: np.ndarray) -> np.ndarray:
         return self.matrix[movies].toarray()
 
     @cached_property
-    def _columns(self) -> sparse.csr_array:
+    def _transpose(self) -> sparse.csr_array:
         return self.matrix.T.tocsr()
-
-
-def unreachable_at_zero(scores: np.ndarray) -> np.ndarray:
-    """Where a score counts paths, zero means that there is none."""
-    np.putmask(scores, scores <= 0, -np.inf)
-    return scores

@@ -14,9 +14,11 @@ from neorec import parallel
 from neorec.data.dataset import Dataset
 from neorec.linalg.matrices import reciprocal, scaled_columns, scaled_rows
 from neorec.linalg.similarity import sparse_times
-from neorec.methods.linear.models import SparseModel, unreachable_at_zero
+from neorec.methods.linear.models import SparseModel
 from neorec.methods.method import Method, parameter
+from neorec.methods.shared import Shared
 from neorec.ranking import top_k
+from neorec.ranking.top_k import unreachable_at_zero
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Rp3Beta(Method):
     beta: float = parameter(0.5, "How much popularity is discounted.", most=2, search=(0.0, 0.9))
     neighbours: int = parameter(200, "Movies kept per movie.", least=1, search=(20, 1000))
 
-    def fit(self, data: Dataset) -> SparseModel:
+    def fit(self, data: Dataset, shared: Shared) -> SparseModel:
         edges, count = data.edges, len(data.movies)
         to_user = scaled_rows(edges.T.tocsr(), reciprocal(edges.sum(axis=0)))
         to_movie = scaled_rows(edges, reciprocal(edges.sum(axis=1)))
@@ -40,4 +42,4 @@ class Rp3Beta(Method):
             return top_k.best(unreachable_at_zero(chance), self.neighbours)
 
         kept = top_k.Lists.joined(list(parallel.each(nearest, parallel.spans(count, 64))))
-        return SparseModel(self, data, kept.matrix(count))
+        return SparseModel(kept.matrix(count))

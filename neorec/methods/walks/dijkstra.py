@@ -8,11 +8,12 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from neorec.data.dataset import Dataset
-from neorec.errors import TooLarge
+from neorec.data.histories import Histories
+from neorec.errors import TooLarge, option
 from neorec.linalg import products
-from neorec.linalg.laplacian import Laplacian
 from neorec.methods.method import Method
 from neorec.methods.model import Model
+from neorec.methods.shared import Shared
 
 MOST_WEIGHTED = 10**11  # each user is then a search of its own, over all edges
 
@@ -26,19 +27,24 @@ class Dijkstra(Method):
     def require_room(self, data: Dataset) -> None:
         if data.options.weight and len(data.users) * data.edges.nnz > MOST_WEIGHTED:
             raise TooLarge(
-                f"With --weight, {self.name} is limited to {MOST_WEIGHTED:,} users x ratings. "
-                "Leave out --weight."
+                f"With weights, {self.name} is limited to {MOST_WEIGHTED:,} users x ratings. "
+                f"Leave out {option('weight')}."
             )
 
-    def fit(self, data: Dataset) -> "DijkstraModel":
-        return DijkstraModel(self, data)
+    def fit(self, data: Dataset, shared: Shared) -> "DijkstraModel":
+        return DijkstraModel(data.biadjacency, data.options.weight)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class DijkstraModel(Model):
-    def scores(self, users: np.ndarray) -> np.ndarray:
-        movies = len(self.data.movies)
-        if self.data.options.weight:
+@dataclass(frozen=True, eq=False)
+class DijkstraModel(Model, stored_as="shortest paths"):
+    biadjacency: sparse.csr_array
+    weighted: bool
+
+    takes_histories = False
+
+    def scores(self, histories: Histories) -> np.ndarray:
+        users, movies = histories.row, histories.n_movies
+        if self.weighted:
             return -csgraph.dijkstra(self._lengths, indices=movies + users)[:, :movies]
         # With equal lengths, spread from all of the block's users at once, two steps at a time.
         edges, transpose = self._edges
@@ -52,11 +58,13 @@ class DijkstraModel(Model):
 
     @cached_property
     def _edges(self) -> tuple[sparse.csr_array, sparse.csr_array]:
-        edges = self.data.biadjacency.astype(np.float32)
+        edges = self.biadjacency.astype(np.float32)
         return edges, edges.T.tocsr()
 
     @cached_property
     def _lengths(self) -> sparse.csr_array:
-        lengths = Laplacian.of_dataset(self.data).adjacency.copy()
+        lengths = sparse.block_array(
+            [[None, self.biadjacency.T], [self.biadjacency, None]], format="csr"
+        )
         lengths.data = 1 / lengths.data
         return lengths

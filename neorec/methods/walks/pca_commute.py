@@ -9,10 +9,11 @@ import numpy as np
 
 from neorec import progress
 from neorec.data.dataset import Dataset
-from neorec.linalg.pseudoinverse import Pseudoinverse
+from neorec.data.histories import Histories
 from neorec.linalg.spectrum import principal_axes
 from neorec.methods.method import Method, parameter
 from neorec.methods.model import Model
+from neorec.methods.shared import Shared
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,8 @@ class PcaCommute(Method):
         60, "How many principal axes to keep.", least=1, most=2000, search=(10, 300)
     )
 
-    def fit(self, data: Dataset) -> "EmbeddingModel":
-        inverse = Pseudoinverse.of_dataset(data)
+    def fit(self, data: Dataset, shared: Shared) -> "EmbeddingModel":
+        inverse = shared.pseudoinverse
         laplacian = inverse.laplacian
         points = np.zeros((len(laplacian), self.axes))
         order = np.argsort(laplacian.component, kind="stable")
@@ -37,19 +38,21 @@ class PcaCommute(Method):
                     values, vectors = principal_axes(inverse, self.axes, nodes)
                     points[nodes, : len(values)] = vectors * np.sqrt(values)
         points *= np.sqrt(laplacian.volume)[:, None]
-        return EmbeddingModel(self, data, points, (points**2).sum(axis=1), laplacian.component)
+        return EmbeddingModel(points, (points**2).sum(axis=1), laplacian.component)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class EmbeddingModel(Model):
+@dataclass(frozen=True, eq=False)
+class EmbeddingModel(Model, stored_as="embedding"):
     """Minus the squared distance between points, one per node: movies first, then users."""
 
     points: np.ndarray
     squares: np.ndarray
     component: np.ndarray
 
-    def scores(self, users: np.ndarray) -> np.ndarray:
-        movies, nodes = slice(len(self.data.movies)), len(self.data.movies) + users
+    takes_histories = False
+
+    def scores(self, histories: Histories) -> np.ndarray:
+        movies, nodes = slice(histories.n_movies), histories.n_movies + histories.row
         scores = 2 * self.points[nodes] @ self.points[movies].T
         scores -= self.squares[nodes, None] + self.squares[movies]
         scores[self.component[nodes, None] != self.component[movies]] = -np.inf

@@ -1,0 +1,136 @@
+"""From a model's scores to explained lists, in the same way for every method."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from neorec import parallel
+from neorec.data.dataset import Dataset
+from neorec.data.events import offsets_of
+from neorec.data.histories import Histories
+from neorec.linalg.similarity import sparse_times, unit_columns
+from neorec.methods.model import Model
+from neorec.ranking import top_k, variety
+from neorec.ranking.reasons import Entry, Explanations
+from neorec.ranking.top_k import Lists
+
+
+class Offers(NamedTuple):
+    """A list per user; and for each entry its reasons, and its share from each of the parts."""
+
+    lists: Lists
+    reasons: Lists
+    shares: np.ndarray | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Ranker:
+    """A model beside the data that it learned from. Users come as histories, movies as positions.
+
+    `allowed` is a mask of the movies that a list may hold, or None for all.
+    """
+
+    model: Model
+    training: Dataset
+    variety: float = field(default=0.0, kw_only=True)
+
+    @property
+    def parts(self) -> list[str]:
+        """The names of the columns of `Offers.shares`."""
+        parts = self.model.parts
+        return [*parts, "variety"] if parts and self.variety else parts
+
+    def blocks(self, count: int) -> list[np.ndarray]:
+        """The positions of `count` users or movies, in blocks that can be scored at once."""
+        return top_k.blocks(count, len(self.training.movies), self.model.users_per_block)
+
+    def scores(self, histories: Histories, allowed: np.ndarray | None = None) -> np.ndarray:
+        """A users x movies array, with minus infinity for what the user is not to be offered."""
+        everything = allowed is None or allowed.all()
+        if allowed is None or everything:
+            scores = self.model.scores(histories)
+        else:
+            scores = self.model.scores_among(histories, allowed)
+        if not self.training.repeats:
+            top_k.hide(scores, histories.ratings)
+        if self.variety:  # The spread is that of the unfiltered list.
+            top = top_k.best(scores, variety.DEPTH) if everything else self._plain_top(histories)
+            scores -= np.outer(self.variety * variety.spread(top), self._popularity_share)
+        return scores
+
+    def top(self, histories: Histories, k: int, allowed: np.ndarray | None = None) -> Lists:
+        """Each user's k best movies."""
+
+        def rank(users: np.ndarray) -> Lists:
+            return top_k.best(self.scores(histories[users], allowed), k)
+
+        return Lists.joined(list(parallel.each(rank, self.blocks(len(histories)))))
+
+    def offers(
+        self, histories: Histories, k: int, allowed: np.ndarray | None = None, shares: bool = True
+    ) -> Offers:
+        """`top`, explained. A user about whom the model has nothing to go on gets no list."""
+        known = self.model.knows(histories)
+        best = self.top(histories[np.flatnonzero(known)], k, allowed)
+        counts = np.zeros(len(histories), np.int64)
+        counts[known] = best.counts
+        lists = Lists(offsets_of(counts), best.movie, best.value)
+        explanations, pairs = self._explanations(histories), (lists.owner, lists.movie)
+        split = None
+        if shares and self.parts:
+            penalty = self._penalty(histories, *pairs)
+            split = explanations.shares(*pairs, lists.value + penalty)
+            split = np.column_stack([split, -penalty]) if self.variety else split
+        return Offers(lists, explanations.strongest(*pairs), split)
+
+    def account(self, history: Histories, movie: int) -> tuple[float, list[Entry]]:
+        """One user's score of any movie, and the entries behind it: none if it is out of reach."""
+        candidate = np.arange(history.n_movies) == movie
+        score = float(self.model.scores_among(history, candidate)[0, movie])
+        if not np.isfinite(score):
+            return score, []
+        pair = np.array([0]), np.array([movie])
+        entries = self._explanations(history).account(*pair, score)
+        penalty = float(self._penalty(history, *pair)[0])
+        held_back = [Entry("variety", "share", None, -penalty)] if self.variety else []
+        return score - penalty, entries + held_back
+
+    def neighbours(self, movies: np.ndarray, k: int) -> Lists:
+        """The k movies most like each given one."""
+
+        def rank(rows: np.ndarray) -> Lists:
+            likeness = self.model.likeness(block := movies[rows])
+            likeness = self._audience_cosines(block) if likeness is None else likeness
+            likeness[np.arange(len(block)), block] = 0
+            return top_k.best(top_k.unreachable_at_zero(likeness), k)
+
+        return Lists.joined(list(parallel.each(rank, self.blocks(len(movies)))))
+
+    def _explanations(self, histories: Histories) -> Explanations:
+        own = self.model.explanations(histories)
+        return own or Explanations.of_product(histories, self._audience_cosines)
+
+    def _penalty(self, histories: Histories, users: np.ndarray, movies: np.ndarray) -> np.ndarray:
+        """What variety takes off the score of each (user, movie) pair."""
+        if not self.variety:
+            return np.zeros(len(users))
+        spread = variety.spread(self._plain_top(histories))
+        return self.variety * spread[users] * self._popularity_share[movies]
+
+    def _plain_top(self, histories: Histories) -> Lists:
+        return replace(self, variety=0).top(histories, variety.DEPTH)
+
+    def _audience_cosines(self, movies: np.ndarray) -> np.ndarray:
+        by_movie, by_user = self._audiences
+        return sparse_times(by_movie[movies], by_user)
+
+    @cached_property
+    def _audiences(self) -> tuple[sparse.csr_array, sparse.csr_array]:
+        return unit_columns(self.training.edges)
+
+    @cached_property
+    def _popularity_share(self) -> np.ndarray:
+        return variety.popularity_share(self.training.popularity)
