@@ -16,12 +16,18 @@ MANUAL = "\n".join(page.read_text("utf-8") for page in PAGES)
 
 
 def blocks(page):
-    return re.findall(r"^```(console|python)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+    return re.findall(r"^```(console|python)\n(.*?)^```", page, re.M | re.S)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda x: x.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page.read_text("utf-8"))], ids=lambda x: x.name
+)
 def test_a_pages_examples_run(page, graph, cli):
     assert cli("demo").returncode == 0
+    run_examples(page.read_text("utf-8"), cli)
+
+
+def run_examples(page, cli):
     names = {}
     for language, text in blocks(page):
         if language == "python":
