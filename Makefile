@@ -1,7 +1,8 @@
 PYTHON ?= python3
+WORKERS ?= 2
 BIN = .venv/bin
 
-.PHONY: install demo test lint bench chromium
+.PHONY: install demo test lint bench chromium jars
 
 install: .venv/has-analysis
 
@@ -9,7 +10,7 @@ demo: install
 	$(BIN)/neorec demo
 
 test: .venv/has-dev chromium
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses=$(WORKERS) --dist=loadgroup --no-loadscope-reorder --durations=20
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .
@@ -22,11 +23,19 @@ bench: .venv/has-peers
 
 # The tests of the web pages need a browser: the machine's own, Debian's in a container, or else
 # Playwright's download, which needs no root.
+ifneq ($(shell command -v chromium || command -v chromium-browser || command -v google-chrome),)
+chromium:
+else ifeq ($(shell id -u) $(shell grep -sx ID=debian /etc/os-release),0 ID=debian)
+chromium:
+	apt-get update -qq && apt-get install -y -qq --no-install-recommends chromium fonts-dejavu-core
+else
 chromium: .venv/has-dev
-	@if command -v chromium || command -v chromium-browser || command -v google-chrome; then :; \
-	elif [ "$$(id -u)" = 0 ] && grep -qsx ID=debian /etc/os-release; then \
-		apt-get update -qq && apt-get install -y -qq chromium; \
-	else $(BIN)/playwright install --only-shell chromium; fi
+	$(BIN)/playwright install --only-shell chromium
+endif
+
+# Fetches Neo4j, which the first test that needs it would otherwise do.
+jars: .venv/has-dev
+	$(BIN)/python -c 'from neorec.localdb import Server, jar_cache; jar_cache.install(Server().release)'
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

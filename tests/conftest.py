@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-pytest_plugins = ["tests.neo4j_server", "tests.chromium", "tests.graph"]
+pytest_plugins = ["tests.neo4j_server", "tests.chromium", "tests.graph", "tests.speed"]
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("quick")
