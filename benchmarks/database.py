@@ -94,7 +94,9 @@ def one_list(folder: Path, server: Server, graph: Graph) -> Race:
     sample = data.users[np.random.default_rng(0).permutation(len(data.users))]
 
     def stored(user: str) -> list:
-        return tour.rows(graph.session, "02-top", userId=user, method="lplus")
+        return graph.session.run(
+            tour.find("top").bound, {"userId": user, "method": "lplus", "k": 10}
+        )
 
     for user in sample[-2000:]:  # the JVM compiles what runs often; the peer's one run is enough
         stored(user)

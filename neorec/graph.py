@@ -131,7 +131,7 @@ class Graph:
 
     def query(self, name: str, /, **parameters: Any) -> list[dict[str, Any]]:
         """The rows of one of the tour's queries. Parameters left out keep the file's examples."""
-        from neorec.database.tour import run
+        from neorec.serving.query import run
 
         return run(self.session, name, parameters)
 

@@ -86,14 +86,14 @@ def restore(
 @app.command()
 def browser() -> None:
     """Open Neo4j Browser with a first query ready."""
-    from neorec.database import statements
+    from neorec.database import tour
 
     server = Server()
     address = server.start()
     say(f"Neo4j Browser is at {address.browser}")
     say(f"Log in as {address.username}. The password is in {server.password_file},")
     say("and `neorec db env` prints it. Then run the query in the editor with Ctrl-Enter.")
-    link = address.link(statements.text("01-graph"))
+    link = address.link(tour.find("01-graph").pasteable)
     if not webbrowser.open(link):
         say("No web browser could be opened here. This link has the query ready:")
         print(link)

@@ -6,7 +6,7 @@ import typer
 
 from neorec.cli.connection import EnvFileOption, MapOption, open_graph
 from neorec.cli.terminal import Format, FormatOption, assignments, say, show
-from neorec.database import statements
+from neorec.database import tour
 from neorec.database.mapping import Mapping
 from neorec.errors import NeorecError
 
@@ -27,15 +27,13 @@ def query(
     maps: MapOption = None,
 ) -> None:
     """Run one of the tour's Cypher queries, print it, or list them."""
-    from neorec.database import tour
-
     parameters = assignments(param, "--param")
     if name is None:
         listed = [
             {"name": found.name, "summary": found.summary, "parameters": list(found.examples)}
-            for found in map(tour.find, statements.names())
+            for found in map(tour.find, tour.names())
         ]
-        return show(listed, format, f"The queries in {statements.FOLDER}")
+        return show(listed, format, f"The queries in {tour.FOLDER}")
     found = tour.find(name, Mapping.configured(assignments(maps, "--map")))
     if text_only:
         if parameters:

@@ -160,7 +160,7 @@ def _ratings(tx: Transaction, users: Found, movies: Found, stars: bool, times: b
 def _links(tx: Transaction, movies: Found) -> dict[str, Links]:
     statements = {kind.name: kind.statement("export/links") for kind in kinds.linked(tx.mapping)}
     for link in tx.mapping.links:
-        statements[link] = Generic("export/further-links", link=link, mapping=tx.mapping)
+        statements[link] = Generic("export/further-links", link=link)
     found = {}
     for kind, statement in statements.items():
         rows = [

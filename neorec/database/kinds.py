@@ -13,26 +13,25 @@ class Kind:
     name: str
     label: str
     key: str
-    mapping: Mapping
-    link: str = "LINK"
+    link: str = ""
 
     def statement(self, name: str) -> Generic:
-        return Generic(name, self.label, self.key, self.link, self.mapping)
+        return Generic(name, self.label, self.key, self.link)
 
 
 def users(mapping: Mapping) -> Kind:
-    return Kind("user", mapping.user, mapping.user_key, mapping)
+    return Kind("user", mapping.user, mapping.user_key)
 
 
 def movies(mapping: Mapping) -> Kind:
-    return Kind("movie", mapping.movie, mapping.movie_key, mapping)
+    return Kind("movie", mapping.movie, mapping.movie_key)
 
 
 def linked(mapping: Mapping) -> list[Kind]:
     """What neorec itself links movies to."""
     return [
-        Kind("genre", mapping.genre, mapping.genre_key, mapping, mapping.in_genre),
-        Kind("tag", "Tag", "name", mapping, "TAGGED"),
+        Kind("genre", mapping.genre, mapping.genre_key, mapping.in_genre),
+        Kind("tag", "Tag", "name", "TAGGED"),
     ]
 
 

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from neorec import progress
-from neorec.database import kinds, schema, statements
+from neorec.database import kinds, schema
 from neorec.database.session import LEASES, Session
 from neorec.errors import NeorecError
 
@@ -24,7 +24,7 @@ POLL_SECONDS = 0.1
 def holder(session: Session) -> str | None:
     """The job of the live run that holds the lock, if there is one."""
     # Not a read, which a cluster would send to a member that knows nothing of the lock.
-    rows = session.run(statements.text("lock/holder"), {"database": session.address.database})
+    rows = session.once("lock/holder", database=session.address.database)
     return rows[0]["job"] if rows else None
 
 
@@ -48,7 +48,7 @@ def writing(session: Session, job: str = "write") -> Iterator[None]:
         finally:
             session.lease = None
             with suppress(NeorecError):  # With the server away, the next holder clears them.
-                session.run(statements.text("lock/lease-release"), {"lease": lease})
+                session.once("lock/lease-release", lease=lease)
 
 
 def _wait_for_turn(session: Session) -> None:

@@ -19,7 +19,7 @@ def ensure_indexes(session: Session, kinds: Iterable[Kind]) -> None:
             continue
         if session.read(kind.statement("graph/count-nodes"))[0]["nodes"]:
             progress.log.info("Creating an index on :%s(%s), which had none.", kind.label, kind.key)
-            session.run(kind.statement("schema/create-index").text)
+            session.once(kind.statement("schema/create-index"))
             session.read("schema/await-indexes")
         else:
-            session.run(kind.statement("schema/create-constraint").text)
+            session.once(kind.statement("schema/create-constraint"))

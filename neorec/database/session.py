@@ -14,14 +14,13 @@ import neo4j
 from neorec.database import statements
 from neorec.database.failures import explained
 from neorec.database.mapping import Mapping
-from neorec.database.statements import Generic
+from neorec.database.statements import Statement
 from neorec.errors import NeorecError
 from neorec.localdb import Address
 
 T = TypeVar("T")
 Row = dict[str, Any]
 Key = str | int
-Statement = str | Generic
 
 OLDEST = (5, 23)  # the first with `CALL (x) { ... }`
 CONNECT_SECONDS = 5
@@ -45,8 +44,7 @@ class Transaction:
 
     def stream(self, name: Statement, /, **parameters: Any) -> Iterator[Row]:
         """The rows of a statement, as they arrive."""
-        cypher = name.text if isinstance(name, Generic) else statements.text(name, self.mapping)
-        return map(dict, self.inner.run(cypher, parameters))
+        return map(dict, self.inner.run(statements.text(name, self.mapping), parameters))
 
 
 class Session:
@@ -148,6 +146,10 @@ class Session:
         """Run Cypher as it stands, once, committing as it goes. Nodes come as their properties."""
         with explained(self.address), self.connection() as connection:
             return connection.run(cypher, parameters).data()
+
+    def once(self, name: Statement, /, **parameters: Any) -> list[Row]:
+        """Run a statement with no retry and under no lease."""
+        return self.run(statements.text(name, self.mapping), parameters)
 
     def user_key(self, id: str | int) -> Key:
         """A user's id as the graph stores it: text, or an integer."""

@@ -1,30 +1,36 @@
-"""The tour's files as queries with real parameters.
+"""The tour's files, adapted for `neorec query`: in a graph's own names, and with parameters.
 
-A file gives its examples on a first line such as `WITH '42' AS userId`, so that it runs when
-pasted, and `LIMIT 10` is its example of `k`. Running it swaps each example for a `$parameter`.
+Each is plain Cypher for the default schema, so that it runs when pasted. Its examples stand on a
+first line such as `WITH '42' AS userId`, and `LIMIT 10` is its example of `k`.
 """
 
 import ast
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from neorec.arguments import checked_length
-from neorec.database import statements
-from neorec.database.mapping import Mapping as GraphMapping
-from neorec.errors import NeorecError
-from neorec.serving import lookup
+from neorec.database.mapping import Mapping
+from neorec.database.statements import FOLDER, quoted
+from neorec.errors import NotFound
 
-if TYPE_CHECKING:
-    from neorec.database.session import Row, Session
-
-EVERY = 2**31 - 1  # a `k` that cuts nothing
+DEFAULT = Mapping()
+LABELS = ("user", "movie", "genre", "rated", "in_genre")
+PROPERTIES = ("user_key", "movie_key", "title", "year", "rating", "timestamp")
 
 _OPENING = re.compile(r"(?P<comments>(?://.*\n)*)(?P<examples>WITH .*\n)?")
 _EXAMPLE = re.compile(r"('[^']*'|\[[^]]*]|[\d.]+|null) AS (\w+)")
 _LIMIT = re.compile(r"\bLIMIT 10$", re.MULTILINE)
+_TOKEN = re.compile(
+    r"""
+      //[^\n]* | '(?:\\.|[^'\\])*' | "(?:\\.|[^"\\])*" | `[^`]*`
+    | (?P<pattern> [(\[] \w* (?: [:|]\w+ )+ \s* \{ [^{}]* \} )
+    | (?<= [:|!&] ) (?P<label> \w+ )
+    | (?P<owner> \w* ) \. (?P<property> \w+ )
+    """,
+    re.VERBOSE,
+)
+_PATTERN_KEY = re.compile(r"(?<=[{,])(\s*)(\w+)(?=:)")
 
 
 @dataclass(frozen=True)
@@ -35,42 +41,23 @@ class Query:
     summary: str
     pasteable: str
     bound: str
-    examples: Mapping[str, Any]
+    examples: dict[str, Any]
 
-    def rows(self, session: "Session", **parameters: Any) -> list["Row"]:
-        """Run it with parameters that are already as the graph stores them."""
-        return session.run(self.bound, {**self.examples, **parameters})
+
+def names() -> list[str]:
+    """The tour's queries, in order."""
+    return sorted(file.stem for file in FOLDER.glob("*.cypher"))
 
 
 @cache
-def find(name: str, mapping: GraphMapping | None = None) -> Query:
+def find(name: str, mapping: Mapping = DEFAULT) -> Query:
     """A query by its name, its number or both: `top`, `2`, `02-top` or `02-top.cypher`."""
     wanted = name.lower().removeprefix("cypher/").removesuffix(".cypher").replace("_", "-")
-    for stem in statements.names():
+    for stem in names():
         number, _, word = stem.partition("-")
         if wanted in (stem, word, number, number.lstrip("0")):
-            return _parsed(stem, statements.text(stem, mapping))
-    raise NeorecError(f"There is no query {name!r}. Choose from: {', '.join(statements.names())}.")
-
-
-def rows(session: "Session", name: str, /, **parameters: Any) -> list["Row"]:
-    """The rows of a query, for parameters that are already as the graph stores them."""
-    return find(name, session.mapping).rows(session, **parameters)
-
-
-def run(session: "Session", name: str, given: Mapping[str, Any]) -> list["Row"]:
-    """The rows of a query, for parameters as a person types them: text, and movies by title."""
-    query = find(name, session.mapping)
-    for unknown in given.keys() - query.examples.keys():
-        choices = f"It has: {', '.join(query.examples)}." if query.examples else "It has none."
-        raise NeorecError(f"{query.name} has no parameter {unknown!r}. {choices}")
-    # A method that is left out is the best one scored, which need not be the file's example.
-    typed = {**query.examples, **given}
-    if "method" in typed:
-        similar = ":SIMILAR" in query.bound
-        typed["method"] = lookup.scored(session, given.get("method"), similar).method
-    values = {key: _value(session, key, typed[key], query.examples[key]) for key in typed}
-    return query.rows(session, **values)
+            return _parsed(stem, rewrite((FOLDER / f"{stem}.cypher").read_text("utf-8"), mapping))
+    raise NotFound(f"There is no query {name!r}. Choose from: {', '.join(names())}.")
 
 
 def _parsed(name: str, text: str) -> Query:
@@ -89,23 +76,30 @@ def _parsed(name: str, text: str) -> Query:
     )
 
 
-def _value(session: "Session", name: str, value: Any, example: Any) -> Any:
-    if value is None:
-        return None
-    match name:
-        case "userId":
-            return lookup.user(session, value).key
-        case "movieId":
-            return lookup.movies(session, [value])[0]
-        case "movieIds":
-            return lookup.movies(session, value.split(",") if isinstance(value, str) else value)
-        case "otherMethod":
-            return lookup.scored(session, value).method
-        case "genre":
-            return lookup.genres(session, [value])[0]
-        case "k":
-            return checked_length(value)
-    try:
-        return type(example)(value)
-    except ValueError:
-        raise NeorecError(f"{name} must be like {example!r}, not {value!r}.") from None
+def rewrite(cypher: str, mapping: Mapping) -> str:
+    """Cypher for the default schema, in the names of `mapping`.
+
+    It renames `:Label` and `:TYPE`, `x.property`, and `property:` in a pattern's braces. Columns,
+    parameters, strings, comments and the keys of other maps keep their names, and `name` changes
+    only on a variable that the file binds to `:Genre`.
+    """
+    labels, properties, of_genres = (
+        {getattr(DEFAULT, role): quoted(getattr(mapping, role)) for role in roles}
+        for roles in (LABELS, PROPERTIES, ["genre_key"])
+    )
+    genres = re.findall(rf"\((\w+):{DEFAULT.genre}\b", cypher)
+
+    def renamed(token: re.Match[str]) -> str:
+        if token["pattern"]:
+            head, brace, body = token[0].partition("{")
+            keys = of_genres if f":{DEFAULT.genre}" in head else properties
+            parts = _PATTERN_KEY.split(brace + body)  # text, space, key, text, space, key...
+            parts[::3] = [_TOKEN.sub(renamed, part) for part in parts[::3]]
+            parts[2::3] = [keys.get(key, key) for key in parts[2::3]]
+            return _TOKEN.sub(renamed, head) + "".join(parts)
+        if name := token["property"]:
+            keys = of_genres if token["owner"] in genres else properties
+            return f"{token['owner']}.{keys.get(name, name)}"
+        return labels.get(token["label"], token[0])
+
+    return _TOKEN.sub(renamed, cypher)

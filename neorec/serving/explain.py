@@ -2,10 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from neorec.database import tour
 from neorec.database.session import Row
 from neorec.errors import NeorecError
-from neorec.serving import lookup
+from neorec.serving import lookup, query
 from neorec.serving.answer import Answer
 from neorec.serving.recommend import saved
 
@@ -23,7 +22,7 @@ def explain(graph: "Graph", user: str | int, movie: str | int, method: str | Non
     title = lookup.titles_of(session, [key])[str(key)]
     if not viewer.has_history:
         raise NeorecError(f"User {user} has no ratings, so no score: they get popular movies.")
-    rows = _from_model(graph, method, viewer.id, str(key)) or tour.rows(
+    rows = _from_model(graph, method, viewer.id, str(key)) or query.rows(
         session, "why", userId=viewer.key, movieId=key, method=method
     )
     if not rows:

@@ -3,9 +3,8 @@
 from typing import TYPE_CHECKING
 
 from neorec.arguments import checked_length
-from neorec.database import tour
 from neorec.database.scores import runs
-from neorec.serving import lookup
+from neorec.serving import lookup, query
 from neorec.serving.answer import Answer
 from neorec.serving.recommend import saved
 
@@ -18,7 +17,7 @@ def similar(graph: "Graph", movie: str | int, k: int, method: str | None) -> Ans
     run = lookup.scored(session, method, similar=True)
     [key] = lookup.movies(session, [movie])
     title = lookup.titles_of(session, [key])[str(key)]
-    found = tour.rows(session, "more-like-this", movieId=key, method=run.method, k=k)
+    found = query.rows(session, "more-like-this", movieId=key, method=run.method, k=k)
     enough = len(found) == k or (run.similar and len(found) < runs.NEIGHBOURS)  # none was cut
     model = None if enough else saved(graph, run.method)
     if model and str(key) in model.data.movies.index:

@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from neorec.arguments import checked_length, checked_variety, listed
-from neorec.database import tour
 from neorec.database.session import Row, Session
-from neorec.serving import lookup
+from neorec.serving import lookup, query
 
 if TYPE_CHECKING:
     from neorec.recommenders.fitted import FittedModel
@@ -48,8 +47,8 @@ class Wish:
     def of_query(self, session: Session, name: str, /, **parameters: Any) -> list[Row]:
         """The first k rows of one of the tour's queries that pass the filters."""
         narrowed = self.genres or self.years
-        wanted = tour.EVERY if narrowed else self.k + len(self.excluded)
-        rows = tour.rows(session, name, k=wanted, **parameters)
+        wanted = 2**31 - 1 if narrowed else self.k + len(self.excluded)
+        rows = query.rows(session, name, k=wanted, **parameters)
         rows = [row for row in rows if str(row["movie"]) not in self.excluded]
         if narrowed:
             first, last = self.years or (None, None)

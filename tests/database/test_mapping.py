@@ -1,9 +1,11 @@
+import re
+
 import pytest
 
 from neorec import NeorecError
-from neorec.database import statements
+from neorec.database import statements, tour
 from neorec.database.mapping import Mapping
-from neorec.database.statements import rewrite
+from neorec.database.tour import rewrite
 
 SHOP = Mapping(
     user="Customer",
@@ -51,14 +53,20 @@ def test_names_may_trade_places():
 
 
 def test_the_default_mapping_leaves_every_file_as_it_is():
-    files = list(statements.FOLDER.rglob("*.cypher"))
+    files = list(tour.FOLDER.glob("*.cypher"))
     for file in files:
-        assert statements.text(file.stem) == file.read_text("utf-8")
+        assert tour.find(file.stem).pasteable == file.read_text("utf-8")
+
+
+def test_the_packages_own_statements_name_the_schema_by_placeholders_only():
+    for file in statements.FOLDER.glob("internal/*/*.cypher"):
+        cypher = statements.text(f"{file.parent.name}/{file.stem}", SHOP)
+        assert not re.search(r"<\w+>|:(User|Movie|Genre|RATED)\b|userId|movieId", cypher), file
 
 
 def test_an_unknown_query_lists_the_tour():
-    with pytest.raises(NeorecError, match=statements.names()[0]):
-        statements.text("../pyproject")
+    with pytest.raises(NeorecError, match=tour.names()[0]):
+        tour.find("../pyproject")
 
 
 def test_options_override_the_file(tmp_path, monkeypatch):

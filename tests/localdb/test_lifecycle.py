@@ -15,7 +15,7 @@ import psutil
 import pytest
 from dotenv import dotenv_values
 
-from neorec.database import statements
+from neorec.database import tour
 from neorec.errors import NeorecError
 from neorec.localdb import Server
 from tests.chromium import run_in_browser
@@ -111,7 +111,7 @@ def test_the_browser_command_opens_the_first_query(server, cli, monkeypatch):
     opened = []
     monkeypatch.setattr("webbrowser.open", lambda link: opened.append(link) or True)
     result = cli("db", "browser")
-    assert parse_qs(urlsplit(opened[0]).query)["arg"] == [statements.text("01-graph")]
+    assert parse_qs(urlsplit(opened[0]).query)["arg"] == [tour.find("01-graph").pasteable]
     assert str(server.password_file) in result.stderr
     assert server.address().password not in opened[0] + result.stdout + result.stderr
 

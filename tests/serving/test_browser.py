@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from neorec.database import statements
+from neorec.database import tour
 from tests.chromium import run_in_browser
 
 expect.set_options(timeout=60_000)
@@ -16,14 +16,14 @@ def drop_style(page):
             files.items.add(new File([text], "neorec.grass"));
             return files;
         }""",
-        (statements.FOLDER / "neorec.grass").read_text(),
+        (tour.FOLDER / "neorec.grass").read_text(),
     )
     page.get_by_test_id("main").dispatch_event("drop", {"dataTransfer": files})
 
 
 def test_why_is_drawn_as_a_styled_graph(demo, neo4j_server, page):
     [offer] = demo.recommend("42", 1)
-    result = run_in_browser(page, neo4j_server, statements.text("05-why-paths"))
+    result = run_in_browser(page, neo4j_server, tour.find("05-why-paths").pasteable)
     drop_style(page)
     expect(result.locator("g.node:has(circle[fill='#D95F02'])")).to_have_text("42")
     movies = result.locator("g.node:has(circle[fill='#2C6FBB'])")

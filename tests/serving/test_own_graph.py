@@ -9,7 +9,7 @@ import pytest
 import neorec
 from neorec import NeorecError
 from neorec.data.dataset import Dataset
-from neorec.database import statements
+from neorec.database import tour
 from tests.datasets import from_pairs, planted_tastes
 from tests.graph import snapshot
 
@@ -76,7 +76,7 @@ def test_a_shop_with_integer_keys_and_its_own_names(graph, rows):
     )
     with neorec.connect(mapping=names) as shop:
         shop.score(["commute", "lplus"])
-        assert all(shop.query(name) for name in statements.names())
+        assert all(shop.query(name) for name in tour.names())
     found = rows("recommend", "42", "--genre", "drama", "--exclude", "Item 1", *maps)
     assert sorted(row["movie"] for row in found) == ["2", "3", "4", "5"]
     assert set(found[0]["because"]) <= {"6", "7", "8"}

@@ -4,15 +4,15 @@ import re
 
 import pytest
 
-from neorec.database import statements, tour
+from neorec.database import tour
 
-PER_USER = [name for name in statements.names() if "userId" in tour.find(name).examples]
+PER_USER = [name for name in tour.names() if "userId" in tour.find(name).examples]
 OFFERING = ["02-top", "03-top-in-genre", "06-methods", "07-disagree", "10-late-user"]
 
 
-@pytest.mark.parametrize("name", statements.names())
+@pytest.mark.parametrize("name", tour.names())
 def test_a_pasted_file_gives_the_rows_that_the_command_does(demo, cli, rows, name):
-    text = (statements.FOLDER / f"{name}.cypher").read_text()
+    text = (tour.FOLDER / f"{name}.cypher").read_text()
     assert ";" not in re.sub("//.*", "", text)
     pasted = demo.session.run(text)
     assert pasted
@@ -22,7 +22,7 @@ def test_a_pasted_file_gives_the_rows_that_the_command_does(demo, cli, rows, nam
 
 
 def test_every_example_becomes_a_parameter():
-    for name in statements.names():
+    for name in tour.names():
         query = tour.find(name)
         assert set(re.findall(r"\$(\w+)", query.bound)) == query.examples.keys()
         assert "'42'" not in query.bound
@@ -30,7 +30,7 @@ def test_every_example_becomes_a_parameter():
 
 
 def test_the_files_are_listed_and_found_with_or_without_their_number(rows):
-    assert [row["name"] for row in rows("query")] == statements.names()
+    assert [row["name"] for row in rows("query")] == tour.names()
     for name in ("2", "02", "top", "02-top", "cypher/02-top.cypher"):
         assert tour.find(name).name == "02-top"
 
@@ -93,7 +93,7 @@ def test_why_moves_on_from_a_movie_rated_after_scoring(demo, rate):
 
 
 def test_another_tools_scores_are_not_ranked(demo):
-    before = {name: demo.query(name) for name in statements.names()[:10]}
+    before = {name: demo.query(name) for name in tour.names()[:10]}
     demo.session.run(
         "CREATE (m:Movie {movieId: 'x', title: 'X', scratch: true}) WITH m "
         "MATCH (from) WHERE from:User OR from:Movie "

@@ -1,7 +1,7 @@
 // Take an earlier analysis off some nodes. $blank maps each of $names to null.
-MATCH (node:Movie|User|Genre)
-WHERE ((node:Movie AND 'Movie' IN $labels) OR (node:User AND 'User' IN $labels)
-    OR (node:Genre AND 'Genre' IN $labels))
+MATCH (node:<movie>|<user>|<genre>)
+WHERE ((node:<movie> AND 'Movie' IN $labels) OR (node:<user> AND 'User' IN $labels)
+    OR (node:<genre> AND 'Genre' IN $labels))
   AND any(entry IN node.neorecAnalysis WHERE split(entry, '=')[0] IN $names)
 WITH node LIMIT $limit
 SET node += $blank,

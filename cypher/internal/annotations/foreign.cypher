@@ -1,7 +1,7 @@
 // Which of these properties hold a value that neorec did not write, and on how many nodes.
-MATCH (node:Movie|User|Genre)
-WHERE (node:Movie AND 'Movie' IN $labels) OR (node:User AND 'User' IN $labels)
-   OR (node:Genre AND 'Genre' IN $labels)
+MATCH (node:<movie>|<user>|<genre>)
+WHERE (node:<movie> AND 'Movie' IN $labels) OR (node:<user> AND 'User' IN $labels)
+   OR (node:<genre> AND 'Genre' IN $labels)
 UNWIND $names AS property
 WITH node, property
 WHERE node[property] IS NOT NULL

@@ -1,15 +1,15 @@
 // Set each row's values on its node, and note them there as neorec's own.
 CALL () {
   UNWIND $movies AS row
-  MATCH (movie:Movie {movieId: row.key})
+  MATCH (movie:<movie> {<movie_key>: row.key})
   RETURN movie AS node, row.values AS results
   UNION ALL
   UNWIND $users AS row
-  MATCH (user:User {userId: row.key})
+  MATCH (user:<user> {<user_key>: row.key})
   RETURN user AS node, row.values AS results
   UNION ALL
   UNWIND $genres AS row
-  MATCH (genre:Genre) WHERE toStringOrNull(genre.name) = row.key
+  MATCH (genre:<genre>) WHERE toStringOrNull(genre.<genre_key>) = row.key
   RETURN genre AS node, row.values AS results
 }
 SET node += results,

@@ -1,2 +1,2 @@
-MATCH (n:Node) WHERE n.key IN $keys
+MATCH (n:<label>) WHERE n.<key> IN $keys
 RETURN collect(id(n)) AS ids

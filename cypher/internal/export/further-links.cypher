@@ -1,5 +1,5 @@
-// Each node that a :LINK joins to movies, in either direction, with the node ids of those movies.
-MATCH (m:Movie)-[:LINK]-(n)
+// Each node that the link joins to movies, in either direction, with the node ids of those movies.
+MATCH (m:<movie>)-[:<link>]-(n)
 WITH n, collect(id(m)) AS movies
-RETURN coalesce(n.name, n.title, elementId(n)) AS name, movies
+RETURN coalesce(n.name, n.<title>, elementId(n)) AS name, movies
 ORDER BY id(n)

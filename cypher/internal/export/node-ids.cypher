@@ -1,2 +1,2 @@
-MATCH (n:Node)
+MATCH (n:<label>)
 RETURN collect(id(n)) AS ids

@@ -2,4 +2,4 @@
 UNWIND $ids AS id
 MATCH (n) WHERE id(n) = id
 WITH id, n, [name IN $names + coalesce(n.neorec, []) WHERE n[name] IS NOT NULL] AS names
-RETURN collect([id, n.key, names, [name IN names | n[name]]]) AS nodes
+RETURN collect([id, n.<key>, names, [name IN names | n[name]]]) AS nodes

@@ -1,2 +1,2 @@
-MATCH (n:Node)
+MATCH (n:<label>)
 RETURN count(n) AS nodes

@@ -2,17 +2,17 @@
 // entry is a position in the other parameters. Most of a list outlives new ratings, and updating a
 // relationship costs far less than deleting and creating one, so first find out which is which.
 UNWIND $lists AS list
-MATCH (user:User {userId: list[0]})
+MATCH (user:<user> {<user_key>: list[0]})
 WITH user, list[1] AS entries
 CALL (user, entries) {
-  MATCH (user)-[s:SCORE {method: $method}]->(movie:Movie) WHERE s.run STARTS WITH $ours
-  WITH s, entries[toString(movie.movieId)] AS i
+  MATCH (user)-[s:SCORE {method: $method}]->(movie:<movie>) WHERE s.run STARTS WITH $ours
+  WITH s, entries[toString(movie.<movie_key>)] AS i
   RETURN collect([s, i]) AS old, collect(i) AS kept
 }
 CALL (entries, kept) {
   UNWIND [key IN keys(entries) | entries[key]] AS i
   WITH i WHERE NOT i IN kept
-  MATCH (movie:Movie {movieId: $movie[i]})
+  MATCH (movie:<movie> {<movie_key>: $movie[i]})
   RETURN collect([movie, i]) AS new
 }
 WITH collect([user, old, new]) AS plans

@@ -1,16 +1,16 @@
 // Replaces some movies' neighbours for one method, in the steps that write-scores.cypher explains.
 UNWIND $lists AS list
-MATCH (source:Movie {movieId: list[0]})
+MATCH (source:<movie> {<movie_key>: list[0]})
 WITH source, list[1] AS entries
 CALL (source, entries) {
-  MATCH (source)-[s:SIMILAR {method: $method}]->(movie:Movie) WHERE s.run STARTS WITH $ours
-  WITH s, entries[toString(movie.movieId)] AS i
+  MATCH (source)-[s:SIMILAR {method: $method}]->(movie:<movie>) WHERE s.run STARTS WITH $ours
+  WITH s, entries[toString(movie.<movie_key>)] AS i
   RETURN collect([s, i]) AS old, collect(i) AS kept
 }
 CALL (entries, kept) {
   UNWIND [key IN keys(entries) | entries[key]] AS i
   WITH i WHERE NOT i IN kept
-  MATCH (movie:Movie {movieId: $movie[i]})
+  MATCH (movie:<movie> {<movie_key>: $movie[i]})
   RETURN collect([movie, i]) AS new
 }
 WITH collect([source, old, new]) AS plans

@@ -1,3 +1,3 @@
 UNWIND $nodes AS properties
-CREATE (n:Node)
+CREATE (n:<label>)
 SET n = properties

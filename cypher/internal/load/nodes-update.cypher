@@ -1,3 +1,3 @@
 UNWIND range(0, size($keys) - 1) AS i
-MATCH (n:Node {key: $keys[i]})
+MATCH (n:<label> {<key>: $keys[i]})
 SET n += $changes[i]

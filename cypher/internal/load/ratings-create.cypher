@@ -1,8 +1,8 @@
 // Ratings as columns: user i owns entries $offsets[i] to $offsets[i + 1] - 1, and $movie holds
 // positions in $movies. Each user and each movie is looked up once.
-WITH [key IN $movies | COLLECT { MATCH (m:Movie {movieId: key}) RETURN m }[0]] AS movies
+WITH [key IN $movies | COLLECT { MATCH (m:<movie> {<movie_key>: key}) RETURN m }[0]] AS movies
 UNWIND range(0, size($users) - 1) AS i
-MATCH (u:User {userId: $users[i]})
+MATCH (u:<user> {<user_key>: $users[i]})
 UNWIND range($offsets[i], $offsets[i + 1] - 1) AS j
 WITH u, j, movies[$movie[j]] AS m
-CREATE (u)-[:RATED {rating: $ratings[j], timestamp: $timestamps[j], neorec: true}]->(m)
+CREATE (u)-[:<rated_type> {<rating>: $ratings[j], <timestamp>: $timestamps[j], neorec: true}]->(m)

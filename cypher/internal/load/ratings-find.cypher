@@ -1,10 +1,10 @@
 // Which of $movies $users have rated so far, as one row of lists per user who has.
 UNWIND range(0, size($users) - 1) AS i
-MATCH (u:User {userId: $users[i]})
+MATCH (u:<user> {<user_key>: $users[i]})
 CALL (u) {
-  MATCH (u)-[r:RATED]->(m)
-  WHERE m.movieId IN $movies AND m:Movie
-  RETURN collect([m.movieId, r.rating, r.timestamp, r.neorec IS NOT NULL]) AS rated
+  MATCH (u)-[r:<rated_type>]->(m)
+  WHERE m.<movie_key> IN $movies AND m:<movie>
+  RETURN collect([m.<movie_key>, r.<rating>, r.<timestamp>, r.neorec IS NOT NULL]) AS rated
 }
 WITH i, rated WHERE rated <> []
 RETURN i, [r IN rated | r[0]] AS movies, [r IN rated | r[1]] AS ratings,

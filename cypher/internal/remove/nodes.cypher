@@ -1,7 +1,7 @@
 // Deletes those of $keys that neorec made and nobody added to, and returns the rest with the names
 // of neorec's properties on them. $name is the name of the key.
 UNWIND $keys AS key
-MATCH (n:Node {key: key})
+MATCH (n:<label> {<key>: key})
 WHERE n.neorec IS NOT NULL OR n.neorecAnalysis IS NOT NULL
 WITH DISTINCT n, key, coalesce($name IN n.neorec, false) AS made,
   ['neorec', 'neorecAnalysis'] + [

@@ -1,7 +1,7 @@
 // Up to $limit of neorec's relationships from these nodes. $blank maps the properties that it
 // writes to null: a relationship that has any other loses just those.
 UNWIND $keys AS key
-MATCH (:Node {key: key})-[r]->()
+MATCH (:<label> {<key>: key})-[r]->()
 WHERE type(r) IN $types AND r.neorec = true
 WITH r, keys(r) AS names
 WITH r, names, all(name IN names WHERE name = 'neorec' OR name IN keys($blank)) AS wholly

@@ -2,7 +2,7 @@
 // That takes a search only if this run did not reach every node.
 MATCH (run:ScoreRun {run: $run, method: $method})
 SET run.status = 'complete', run.finished = datetime(), run.recent = null
-WITH run, $users >= COUNT { (:User) } AS everyUser, $movies >= COUNT { (:Movie) } AS everyMovie
+WITH run, $users >= COUNT { (:<user>) } AS everyUser, $movies >= COUNT { (:<movie>) } AS everyMovie
 MATCH (old:ScoreRun {method: $method, scope: run.scope})
 WHERE old <> run AND old.run STARTS WITH $ours
 SET old.status = 'superseded'

@@ -1,1 +1,1 @@
-CREATE INDEX IF NOT EXISTS FOR (n:Node) ON (n.key)
+CREATE INDEX IF NOT EXISTS FOR (n:<label>) ON (n.<key>)

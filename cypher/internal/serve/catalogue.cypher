@@ -1,5 +1,5 @@
 // Every title, the most rated first, to look one up in.
-MATCH (movie:Movie) WHERE movie.title IS NOT NULL AND movie.movieId IS NOT NULL
-RETURN movie.movieId AS key, toStringOrNull(movie.title) AS title,
-       toIntegerOrNull(movie.year) AS year
-ORDER BY COUNT { (movie)<-[:RATED]-() } DESC, key
+MATCH (movie:<movie>) WHERE movie.<title> IS NOT NULL AND movie.<movie_key> IS NOT NULL
+RETURN movie.<movie_key> AS key, toStringOrNull(movie.<title>) AS title,
+       toIntegerOrNull(movie.<year>) AS year
+ORDER BY COUNT { ()-<rated>->(movie) } DESC, key

@@ -1,7 +1,7 @@
 // A user's favourite movies, the best known first among equals.
-MATCH (:User {userId: $key})-[r:RATED]->(movie:Movie)
-WITH movie, r ORDER BY r.rating IS NULL, r.rating DESC, COUNT { (movie)<-[:RATED]-() } DESC,
-                       movie.movieId
-LIMIT $k
-RETURN coalesce(movie.title, movie.movieId) AS title, r.rating AS rating,
-       COLLECT { MATCH (movie)-[:IN_GENRE]->(g:Genre) RETURN g.name ORDER BY g.name } AS genres
+MATCH (:<user> {<user_key>: $key})-<event>->(movie:<movie>)
+WITH movie, <event_rating> AS rating
+ORDER BY rating IS NULL, rating DESC, COUNT { ()-<rated>->(movie) } DESC, movie.<movie_key> LIMIT $k
+RETURN coalesce(movie.<title>, movie.<movie_key>) AS title, rating, COLLECT {
+  MATCH (movie)-[:<in_genre>]->(g:<genre>) RETURN g.<genre_key> AS name ORDER BY name
+} AS genres

@@ -1,2 +1,2 @@
-MATCH (genre:Genre) WHERE genre.name IS NOT NULL
-RETURN DISTINCT genre.name AS name ORDER BY name
+MATCH (genre:<genre>) WHERE genre.<genre_key> IS NOT NULL
+RETURN DISTINCT genre.<genre_key> AS name ORDER BY name

@@ -1,4 +1,4 @@
 // Enough ratings to tell their scale by.
-MATCH (:User)-[r:RATED]->(:Movie)
-WITH r LIMIT 5000
-RETURN collect(toFloatOrNull(r.rating)) AS ratings
+MATCH (:<user>)-<event>->(:<movie>)
+WITH <event_rating> AS rating LIMIT 5000
+RETURN collect(toFloatOrNull(rating)) AS ratings

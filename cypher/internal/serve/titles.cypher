@@ -1,3 +1,3 @@
 UNWIND $keys AS key
-MATCH (movie:Movie {movieId: key})
-RETURN key, coalesce(movie.title, key) AS title
+MATCH (movie:<movie> {<movie_key>: key})
+RETURN key, coalesce(movie.<title>, key) AS title

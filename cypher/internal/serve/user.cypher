@@ -1,3 +1,3 @@
 // A row if the user is there.
-MATCH (user:User {userId: $key})
-RETURN EXISTS { (user)-[:RATED]->(:Movie) } AS rated
+MATCH (user:<user> {<user_key>: $key})
+RETURN EXISTS { (user)-<rated>->(:<movie>) } AS rated

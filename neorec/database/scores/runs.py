@@ -5,7 +5,7 @@ import string
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from neorec.database import lock, statements
+from neorec.database import lock
 from neorec.database.session import Row, Session
 from neorec.errors import NeorecError
 
@@ -56,7 +56,7 @@ def writing(session: Session, job: str) -> Iterator[None]:
             if isinstance(error, Exception):
                 stop["status"] = "failed"
             with suppress(NeorecError):  # One try: with the server away, the next run does it.
-                session.run(statements.text("runs/stop"), stop)
+                session.once("runs/stop", **stop)
             raise
 
 
