@@ -93,7 +93,7 @@ def test_the_recommendations_example_needs_no_configuration(graph):
     data = graph.export()
     assert rows(data) == [["1", "1", 4.5, 1260759144]]
     assert list(data.titles) == ["Toy Story", "1984"]
-    assert list(data.movies_matching(year=1995)) == [True, False]
+    assert list(data.years == 1995) == [True, False]
     assert (list(data.links), linked(data, "genre")) == (["genre"], [("1", "Comedy")])
 
     with neorec.connect(mapping={"links": "ACTED_IN,DIRECTED", "user_attributes": "name"}) as wider:
