@@ -1,8 +1,8 @@
-# neorec with its Dask extra. It has no Java: point NEO4J_URI at a server.
+# neorec with its analysis and Dask extras. It has no Java: point NEO4J_URI at a server.
 # From the top of the checkout: docker build -f docker/Dockerfile -t neorec .
 FROM python:3.12-slim-bookworm
 
-RUN --mount=type=bind,target=/source pip install --no-cache-dir "/source[dask]"
+RUN --mount=type=bind,target=/source pip install --no-cache-dir "/source[analysis,dask]"
 
 RUN useradd --create-home neorec && install -d -o neorec /home/neorec/state
 USER neorec

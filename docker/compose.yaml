@@ -8,13 +8,23 @@ x-neorec: &neorec
   environment:
     NEO4J_URI: bolt://neo4j:7687
     NEO4J_USERNAME: neo4j
-    NEO4J_PASSWORD: ${NEO4J_PASSWORD:?Set NEO4J_PASSWORD to 8 or more characters}
+    NEO4J_PASSWORD: ${NEO4J_PASSWORD:?Set NEO4J_PASSWORD to 8 or more characters, with no slash}
 
 services:
   neo4j:
     image: neo4j:5.26.30-community
+    # The image takes a slash for a separator: it would refuse the password and print it in its log.
+    entrypoint:
+      - /bin/sh
+      - -c
+      - |
+        case "$${NEO4J_AUTH#neo4j/}" in */*)
+          echo "Neo4j's image cannot take a password with a slash. Change NEO4J_PASSWORD." >&2
+          exit 1
+        esac
+        exec tini -g -- /startup/docker-entrypoint.sh neo4j
     environment:
-      NEO4J_AUTH: neo4j/${NEO4J_PASSWORD:?Set NEO4J_PASSWORD to 8 or more characters}
+      NEO4J_AUTH: neo4j/${NEO4J_PASSWORD:?Set NEO4J_PASSWORD to 8 or more characters, with no slash}
       NEO4J_server_memory_heap_max__size: ${NEOREC_HEAP:-2g}
       NEO4J_server_memory_pagecache_size: ${NEOREC_PAGE_CACHE:-2g}
       NEO4J_db_checkpoint: VOLUME

@@ -1,6 +1,9 @@
-"""What this machine offers: folders and memory, container limits included."""
+"""What this machine offers: folders, disk, memory and cores, container limits included."""
 
+import errno
+import math
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,9 +11,12 @@ from pathlib import Path
 import platformdirs
 import psutil
 
-from neorec.errors import TooLarge
+from neorec.errors import TooLarge, Unavailable
 
 CGROUP = Path("/sys/fs/cgroup")
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+BLAS_BUFFERS = 400_000_000  # bytes of address space: OpenBLAS hangs if it cannot get them
+LEAST_ULIMIT = 1_500_000_000  # bytes: the numerical libraries take about 1 GB of addresses
 
 _ceilings: list[float] = []
 
@@ -26,6 +32,46 @@ def cache() -> Path:
     return platformdirs.user_cache_path("neorec")
 
 
+@contextmanager
+def writing(path: Path | str) -> Iterator[None]:
+    """Name `path` if the disk fills up inside this block, as a failed write itself does not."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in NO_ROOM:
+            raise disk_full(path, os.strerror(error.errno)) from None
+        if re.search("requested and|Not enough free space", str(error)):  # NumPy gives no errno.
+            raise disk_full(path) from None
+        raise
+
+
+def disk_full(path: Path | str, cause: str = "No space left on device") -> Unavailable:
+    return Unavailable(f"Cannot write {path}: {cause}. Make room there, or choose another place.")
+
+
+@contextmanager
+def private_file(file: Path) -> Iterator[Path]:
+    """A draft that only its owner can read, and that takes the place of `file` once it is whole."""
+    draft = file.with_name(f"{file.name}.partial")
+    with writing(file):
+        try:
+            draft.unlink(missing_ok=True)  # An earlier one could be open to others.
+            draft.touch(mode=0o600, exist_ok=False)
+            yield draft
+            draft.replace(file)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def cpu_quota() -> int | None:
+    """How many cores' worth of time this container may use, rounded up. None if it has no limit."""
+    quotas = [file.read_text().split() for file in _control_files(CGROUP, "cpu.max")]
+    for file in _control_files(CGROUP / "cpu", "cpu.cfs_quota_us"):
+        quotas.append([file.read_text().strip(), file.with_name("cpu.cfs_period_us").read_text()])
+    cores = [math.ceil(int(quota) / int(period)) for quota, period in quotas if quota.isdigit()]
+    return min(cores, default=None)
+
+
 def total_memory() -> int:
     """Bytes of memory on this machine, or in this container."""
     return min([psutil.virtual_memory().total, *(limit for limit, _ in _container_memory())])
@@ -33,8 +79,8 @@ def total_memory() -> int:
 
 def available_memory() -> float:
     """Bytes that this process could still allocate."""
-    spare = (limit - used for limit, used in _container_memory())
-    return min([psutil.virtual_memory().available, *spare, *_ceilings])
+    spare = (limit - used for limit, used in [*_container_memory(), *_process_memory()])
+    return max(0, min([psutil.virtual_memory().available, *spare, *_ceilings]))
 
 
 @contextmanager
@@ -57,28 +103,60 @@ def require_memory(size: float, job: str, remedy: str) -> None:
     if not fits(size):
         raise TooLarge(
             f"{job} needs {gigabytes(size)} of memory, and {gigabytes(available_memory())} "
-            f"is free. {remedy}"
+            f"is free. {remedy} {memory_limit()}"
         )
+
+
+def memory_limit() -> str:
+    """A sentence that names the tightest limit on this process's memory."""
+    size, holder = min(
+        [
+            (psutil.virtual_memory().total, "This machine has"),
+            *((limit, "This container is limited to") for limit, _ in _container_memory()),
+            *((limit, "`ulimit` limits this process to") for limit, _ in _process_memory()),
+        ]
+    )
+    return f"{holder} {gigabytes(size)} of memory."
+
+
+def ulimit_is_tight() -> bool:
+    """Whether the numerical libraries could fail to load, which some do by hanging."""
+    return any(limit < LEAST_ULIMIT for limit, _ in _process_memory())
 
 
 def gigabytes(size: float) -> str:
     return f"{size / 1e9:,.1f} GB"
 
 
+def _process_memory() -> list[tuple[int, int]]:
+    """The limit and use, in bytes, of `ulimit -v` and `ulimit -d`, where they are set."""
+    if not psutil.LINUX:
+        return []
+    process = psutil.Process()
+    used = process.memory_info()
+    kinds = {psutil.RLIMIT_AS: used.vms, psutil.RLIMIT_DATA: used.data}
+    bounds = [(process.rlimit(kind)[0], size) for kind, size in kinds.items()]
+    return [(limit, size + BLAS_BUFFERS) for limit, size in bounds if limit != psutil.RLIM_INFINITY]
+
+
 def _container_memory() -> list[tuple[int, int]]:
     """The limit and use, in bytes, of each control group (v2 or v1) that bounds this process."""
-    membership = Path("/proc/self/cgroup")
-    lines = membership.read_text().splitlines() if membership.exists() else []
-    own = [Path(line.split(":", 2)[2].lstrip("/")) for line in lines]
-    groups = {Path(), *own, *(parent for group in own for parent in group.parents)}
     bounds = []
     for root, limit_file, used_key in (
         (CGROUP, "memory.max", "anon"),
         (CGROUP / "memory", "memory.limit_in_bytes", "total_rss"),
     ):
-        for folder in (root / group for group in groups if (root / group / limit_file).exists()):
-            limit = (folder / limit_file).read_text().strip()
-            if limit.isdigit():
-                words = (folder / "memory.stat").read_text().split()
+        for file in _control_files(root, limit_file):
+            if (limit := file.read_text().strip()).isdigit():
+                words = file.with_name("memory.stat").read_text().split()
                 bounds.append((int(limit), int(words[words.index(used_key) + 1])))
     return bounds
+
+
+def _control_files(root: Path, name: str) -> list[Path]:
+    """The file of that name in this process's control groups and in those above them."""
+    membership = Path("/proc/self/cgroup")
+    lines = membership.read_text().splitlines() if membership.exists() else []
+    own = [Path(line.split(":", 2)[2].lstrip("/")) for line in lines]
+    groups = {Path(), *own, *(parent for group in own for parent in group.parents)}
+    return [root / group / name for group in groups if (root / group / name).exists()]

@@ -4,31 +4,55 @@ Kernels are compiled without the interpreter lock and run here, with BLAS held t
 meanwhile, so that NumPy's, SciPy's and numba's own pools never fight over the cores.
 """
 
+import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any, TypeVar
 
 import numba
+from numba.core.caching import FunctionCache
 from threadpoolctl import OpenBLASController, ThreadpoolController
+
+from neorec import machine
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-kernel = numba.njit(cache=True, nogil=True, error_model="numpy")
-
 _WORKER = "neorec-worker"
 
+_cpu_quota = cache(machine.cpu_quota)
 _blas_lock = threading.RLock()  # the garbage collector may end one `each` in the middle of another
 _blas_limits: list[Any] = []  # one for each holder; the first remembers the original setting
 
 
+class _OptionalCache(FunctionCache):
+    """numba's disk cache, except that failing to read or write it does not stop a kernel."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with suppress(OSError):
+            return super().load_overload(signature, context)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile `function` on first use, and keep the result on disk if a folder can be written."""
+    compiled = numba.njit(function, nogil=True, error_model="numpy")
+    with suppress(RuntimeError):  # numba found no such folder
+        compiled._cache = _OptionalCache(function)
+    return compiled
+
+
 def threads() -> int:
-    """How many threads to use: the usable cores, or `NUMBA_NUM_THREADS`."""
-    return numba.config.NUMBA_NUM_THREADS
+    """How many threads to use: `NUMBA_NUM_THREADS`, or the usable cores within a CPU quota."""
+    cores = numba.config.NUMBA_NUM_THREADS
+    return cores if "NUMBA_NUM_THREADS" in os.environ else min(cores, _cpu_quota() or cores)
 
 
 def spans(length: int, size: int) -> list[slice]:

@@ -17,14 +17,21 @@ def pytest_addoption(parser):
 
 
 @pytest.fixture(scope="session")
-def neo4j_server(request, tmp_path_factory):
-    """The Address of a container if a Docker engine answers, else of a throw-away server."""
+def neo4j_server(request):
+    """The Address of a container if a Docker engine answers, else that of `managed_server`."""
+    if not docker_answers():
+        yield request.getfixturevalue("managed_server")
+        return
+    version = request.config.getoption("--neo4j-version") or Release.pinned().version
+    with in_container(version) as address:
+        yield address
+
+
+@pytest.fixture(scope="session")
+def managed_server(request, tmp_path_factory):
+    """The Address of a throw-away managed server, which alone has the pinned Neo4j Browser."""
     version = request.config.getoption("--neo4j-version")
-    if docker_answers():
-        server = in_container(version or Release.pinned().version)
-    else:
-        server = managed(tmp_path_factory.mktemp("neo4j"), version)
-    with server as address:
+    with managed(tmp_path_factory.mktemp("neo4j"), version) as address:
         yield address
 
 
@@ -43,14 +50,10 @@ def in_container(version):
 
     password = secrets.token_hex(16)
     container = Neo4jContainer(f"neo4j:{version}-community", username="neo4j", password=password)
-    container.with_exposed_ports(7474)
     for setting, value in quiet(version).items():
         container.with_env("NEO4J_" + setting.replace("_", "__").replace(".", "_"), value)
     with container:
-        http = f"http://{container.get_container_host_ip()}:{container.get_exposed_port(7474)}"
-        yield Address(
-            container.get_connection_url(), "neo4j", password, "neo4j", f"{http}/browser/"
-        )
+        yield Address(container.get_connection_url(), "neo4j", password, "neo4j")
 
 
 @contextmanager

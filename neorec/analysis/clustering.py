@@ -43,7 +43,10 @@ def clusters(
     """Cut the movies, or all nodes of any other graph, into k clusters, the largest first.
 
     `distance` is "commute" (the default for points) or "cosine": the same embedding with the effect
-    of degree taken out. No cluster spans two components.
+    of degree taken out. No cluster spans two components. By default `k` is 2 to 12, by the graph's
+    size. `seed` chooses where k-means starts.
+
+    >>> clusters(neorec.read("demo"), k=6).summary
     """
     network = Network.of(graph)
     return clustered(network, embed_components(network, k, distance), seed)

@@ -19,19 +19,27 @@ SMALL = 500  # nodes, up to which a dense eigensolver is the quicker
 
 
 def embedding(graph: AnyGraph) -> pd.DataFrame:
-    """Points whose squared distances are exactly the commute times, on all n - 1 axes."""
+    """Points whose squared distances are exactly the commute times, on all n - 1 axes.
+
+    >>> embedding(pd.DataFrame({"source": ["a", "b"], "target": ["b", "c"]}))  # axis1, axis2
+    """
     return _placed(graph, commute_coordinates)
 
 
 def principal_components(graph: AnyGraph, axes: int = 2) -> pd.DataFrame:
-    """The leading axes of the embedding: of all projections, the one with the most variance."""
+    """Each node on the embedding's leading `axes`: the projection with the most variance.
+
+    >>> principal_components(neorec.read("demo"), axes=3)  # label, id, name, axis1, axis2, axis3
+    """
     return _placed(graph, partial(commute_coordinates, axes=_checked(axes)))
 
 
 def correspondence(graph: AnyGraph, axes: int = 2) -> pd.DataFrame:
-    """Correspondence analysis, in principal coordinates.
+    """Correspondence analysis, in principal coordinates: a row per node, on the leading `axes`.
 
     Its axes are those of the embedding when each node weighs as much as its degree.
+
+    >>> correspondence(neorec.read("demo"))  # label, id, name, axis1, axis2
     """
 
     def place(network: Network, nodes: np.ndarray) -> np.ndarray:

@@ -22,6 +22,8 @@ def centrality(
 
     `damping=1` is the plain random walk. With `personalize`, the surfer jumps only to those nodes.
     `centrality` costs the most by far: it is left empty without `commute`, or on too large a graph.
+
+    >>> centrality(neorec.read("demo"), personalize="Toy Story").head()
     """
     if not 0 <= damping <= 1:
         raise InvalidInput(f"The damping must be from 0 to 1, not {damping}.")
@@ -44,6 +46,8 @@ def outliers(graph: AnyGraph, *, relative: bool = False) -> pd.DataFrame:
     `remoteness` is the reciprocal of commute-time centrality, and mostly reflects a low degree.
     `isolation` allows for that: it is the squared distance from the centre times the degree, near 1
     unless the node's neighbours are remote too. `relative` sorts by it.
+
+    >>> outliers(neorec.read("demo"), relative=True).head()
     """
     network = Network.of(graph)
     laplacian = network.laplacian

@@ -18,6 +18,8 @@ def neighbour_graph(points: pd.DataFrame | np.ndarray) -> Network:
     """Join each point (a row, indexed by id) to its nearest neighbours, and all by a spanning tree.
 
     An edge of length d weighs 1 / (1 + (d / s)^4), where s is the median length.
+
+    >>> clusters(neighbour_graph(np.random.default_rng(0).random((100, 2))), k=2)
     """
     table = pd.DataFrame(points)
     place = _coordinates(table)

@@ -13,7 +13,10 @@ DISTANCES = ("commute", "cosine")
 
 
 def commute_times(graph: AnyGraph, nodes: str | Iterable[str]) -> pd.DataFrame:
-    """Every node's commute time to each of `nodes`, a column each. Out of reach is infinite."""
+    """Every node's commute time to each of `nodes`, a column each. Out of reach is infinite.
+
+    >>> commute_times(neorec.read("demo"), ["Toy Story", "user:42"])
+    """
     network = Network.of(graph)
     chosen = network.find_all(nodes)
     return _with_columns(network, chosen, _measures(network, chosen)[0])
@@ -23,6 +26,8 @@ def discriminant(graph: AnyGraph, references: str | Iterable[str]) -> pd.DataFra
     """Every node placed by its similarity to each reference node or genre, a column each.
 
     Similarity is the cosine in the commute-time embedding, and NaN for a node out of reach.
+
+    >>> discriminant(neorec.read("demo"), ["Horror", "Toy Story"])
     """
     network = Network.of(graph)
     chosen = network.find_all(references)
@@ -40,6 +45,8 @@ def nearest(
     """The k nodes nearest to `node`, of any kind or with one label.
 
     Among ratings plain commute time is mostly popularity, so there `distance` defaults to "cosine".
+
+    >>> nearest(neorec.read("demo"), "Toy Story", k=5, label="movie")
     """
     k, network = checked_length(k), Network.of(graph)
     distance = known_distance(distance or ("cosine" if network.data else "commute"))

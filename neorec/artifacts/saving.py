@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from neorec import methods, progress
+from neorec import machine, methods, progress
 from neorec.artifacts import version_1
 from neorec.artifacts.tree import Reader, Writer
-from neorec.errors import InvalidInput, NotFound
+from neorec.errors import InvalidInput, NotFound, Unavailable
 from neorec.methods.method import Method
 from neorec.recommenders.fitted import FittedModel
 from neorec.storable import CLASSES
@@ -56,7 +56,7 @@ class Saved:
         if model.method.name in version_1.CHANGED:
             try:
                 save_model(model, self.folder / UPGRADED)
-            except OSError as error:
+            except (OSError, Unavailable) as error:
                 progress.log.warning("The refitted model could not be kept: %s", error)
         return model
 
@@ -78,7 +78,10 @@ def save_model(model: FittedModel, folder: str | Path) -> Saved:
         "newcomers": model.newcomers,
     }
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.parent) as scratch:
+    with (
+        machine.writing(folder),
+        tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.parent) as scratch,
+    ):
         draft = Path(scratch, "new")
         draft.mkdir(mode=0o700)
         writer = Writer(draft)

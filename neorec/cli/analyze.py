@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import neorec
+from neorec import machine
 from neorec.cli.analyze_options import GraphOptions, WritableGraphOptions
 from neorec.cli.model_options import chosen_methods
 from neorec.cli.option_groups import with_group
@@ -185,7 +186,12 @@ def draw_map(
     page = neorec.analysis.movie_map(
         data, user=user, recommended=recommended, view=view, toward=toward or (), k=k, seed=seed
     )
-    output.write_text(page, "utf-8")
+    if user is None:
+        with machine.writing(output):
+            output.write_text(page, "utf-8")
+    else:  # The page holds that person's history.
+        with machine.private_file(output) as draft:
+            draft.write_text(page, "utf-8")
     say(f"Wrote the map. Open {output.resolve().as_uri()}")
 
 

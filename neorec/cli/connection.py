@@ -1,5 +1,6 @@
 """The options that say which graph a command works on."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from neorec.cli.terminal import assignments
+from neorec.localdb.server import require_supported_system
 
 if TYPE_CHECKING:
     from neorec.graph import Graph
@@ -22,6 +24,12 @@ MapOption = Annotated[
         "--map", metavar="KEY=NAME", help="Your graph's name for a part: user=Customer. Repeatable."
     ),
 ]
+
+
+def require_server(env_file: Path | None) -> None:
+    """Say before any long read that there will be no server to connect to."""
+    if env_file is None and not os.environ.get("NEO4J_URI"):
+        require_supported_system()
 
 
 def open_graph(env_file: Path | None = None, maps: Iterable[str] | None = None) -> "Graph":

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from neorec.cli.connection import EnvFileOption, open_graph
+from neorec.cli.connection import EnvFileOption, open_graph, require_server
 from neorec.cli.model_options import chosen_methods
 from neorec.cli.recommend import show_explanation, show_recommendations
 from neorec.cli.source_options import SOURCE_HELP, Files
@@ -30,6 +30,7 @@ def demo(
     env_file: EnvFileOption = None,
 ) -> None:
     """Start the database, load a sample, score it and show explained recommendations."""
+    require_server(env_file)
     data, methods = Files().read(source).data, chosen_methods(None, None, None)
     sizes = f"{len(data.ratings):,} ratings of {len(data.movies):,}"
     if source == SAMPLE:

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import pandas as pd
 import typer
 
-from neorec import config, evaluation
+from neorec import config, evaluation, machine
 from neorec.arguments import listed
 from neorec.cli.model_options import (
     MethodsOption,
@@ -113,7 +113,9 @@ def evaluate(
     _show_results(results, experiment.format)
     if report:
         subject = Path(experiment.source).resolve().name if experiment.source else "the database"
-        report.write_text(evaluation.html_report(results[0], f"Evaluation on {subject}"), "utf-8")
+        page = evaluation.html_report(results[0], f"Evaluation on {subject}")
+        with machine.writing(report):
+            report.write_text(page, "utf-8")
         say(f"Wrote {report}.")
 
 

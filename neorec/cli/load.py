@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from neorec.cli.connection import EnvFileOption, MapOption, open_graph
+from neorec.cli.connection import EnvFileOption, MapOption, open_graph, require_server
 from neorec.cli.option_groups import with_group
 from neorec.cli.source_options import SOURCE_HELP, Files
 from neorec.cli.terminal import Format, FormatOption, YesOption, confirm, say, show
@@ -29,6 +29,8 @@ def load(
     maps: MapOption = None,
 ) -> None:
     """Load ratings, movies and users into the graph. Loading again adds what is new."""
+    if not dry_run:
+        require_server(env_file)
     reading = files.read(source)
     if dry_run:
         show(reading.columns, format, "Columns")

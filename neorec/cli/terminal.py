@@ -1,6 +1,7 @@
 """Printing rows and messages. Users' text stays text: never markup, control codes or a formula."""
 
 import csv
+import io
 import json
 import math
 import re
@@ -11,10 +12,12 @@ from typing import Annotated, Any
 
 import typer
 
+from neorec import machine
 from neorec.errors import InvalidInput
 
 CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 
 
 class Format(StrEnum):
@@ -27,6 +30,12 @@ FormatOption = Annotated[
     Format, typer.Option("--format", case_sensitive=False, help="How to print the rows.")
 ]
 YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask for confirmation.")]
+
+
+def reconfigure_output(**settings: Any) -> None:
+    """Change the encoding or the error handling of standard output, if it has any."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(**settings)
 
 
 def say(message: str) -> None:
@@ -64,14 +73,18 @@ def show(
         rows = rows.astype(object).where(rows.notna(), None).to_dict("records")
     columns = columns or (list(rows[0]) if rows else [])
     records = [{name: _finite(row[name]) for name in columns} for row in rows]
-    if format is Format.json:
-        print(json.dumps(records, indent=2, default=str))
-    elif format is Format.csv:
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(map(_csv_cell, columns))
-        writer.writerows(map(_csv_cell, record.values()) for record in records)
-    else:
-        _print_table(records, columns, title)
+    with machine.writing("standard output"):
+        if format is Format.json:
+            print(json.dumps(records, indent=2, default=str))
+        elif format is Format.csv:
+            # In a legacy code page, ids and titles that it cannot spell would be lost.
+            reconfigure_output(encoding="utf-8", errors=sys.stdout.errors)
+            writer = csv.writer(sys.stdout, lineterminator="\n")
+            writer.writerow(map(_csv_cell, columns))
+            writer.writerows(map(_csv_cell, record.values()) for record in records)
+        else:
+            _print_table(records, columns, title)
+        sys.stdout.flush()
 
 
 def _print_table(
@@ -111,7 +124,8 @@ def _csv_cell(value: Any) -> Any:
     if isinstance(value, list):
         value = "; ".join(map(str, value))
     if isinstance(value, str):
-        return _printable(f"'{value}" if value.startswith(FORMULA_STARTS) else value)
+        formula = value.startswith(FORMULA_STARTS) and not NUMBER.fullmatch(value)
+        return _printable(f"'{value}" if formula else value)
     return value
 
 

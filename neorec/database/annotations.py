@@ -41,6 +41,9 @@ def annotate(session: Session, table: "pd.DataFrame", prefix: str = "") -> int:
         lock.writing(session, "analyze"),
         progress.task("Writing properties", len(rows)) as advance,
     ):
+        if f"{prefix}axis1" in results:  # The axes of two embeddings do not belong together.
+            axes = session.read("annotations/axes", start=f"{prefix}axis")
+            scope["names"] = sorted({*scope["names"], *(row["property"] for row in axes)})
         _refuse_foreign(session, scope)
         # Clearing first means that a run cut short leaves gaps, never a mix of two runs.
         blank = dict.fromkeys(scope["names"])

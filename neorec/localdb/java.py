@@ -5,9 +5,11 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
-from neorec.errors import Unavailable
+from neorec import machine, progress
+from neorec.errors import TooLarge, Unavailable
 from neorec.localdb.release import Release, since
 
 FLAGS = [
@@ -36,6 +38,15 @@ def environment(folder: Path) -> dict[str, str]:
     return kept | {"NEO4J_HOME": str(folder), "NEO4J_CONF": str(folder / "conf")}
 
 
+def raise_if_out_of_room(output: str, folder: Path) -> None:
+    """Name the disk or the memory limit, if Java's `output` says that it failed for lack of one."""
+    progress.log.debug("%s", output)
+    if full := re.search("No space left on device|Disk quota exceeded|File too large", output):
+        raise machine.disk_full(folder, full[0])
+    if re.search("Could not (reserve|allocate)|insufficient memory|OutOfMemoryError", output):
+        raise TooLarge(f"Java could not get the memory that Neo4j needs. {machine.memory_limit()}")
+
+
 def supported(version: str) -> tuple[int, ...]:
     """The Java versions on which that Neo4j release runs."""
     if since(version, 2025, 10):
@@ -61,8 +72,10 @@ def find(versions: tuple[int, ...]) -> str:
 
 
 def _version(java: str) -> int | None:
-    banner = subprocess.run([java, "-version"], capture_output=True, text=True).stderr
-    found = re.search(r'version "(?:1\.)?(\d+)', banner)
+    ended = subprocess.run([java, "-version"], capture_output=True, text=True)
+    if ended.returncode:
+        raise_if_out_of_room(ended.stdout, Path(tempfile.gettempdir()))
+    found = re.search(r'version "(?:1\.)?(\d+)', ended.stderr)
     return int(found[1]) if found else None
 
 

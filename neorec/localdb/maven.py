@@ -4,6 +4,7 @@
 """
 
 import shutil
+import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -13,7 +14,8 @@ from pathlib import Path
 
 from jgo.maven import Dependency, MavenContext, MvnResolver
 
-from neorec import progress
+from neorec import machine, progress
+from neorec.certificates import certificate_problem
 from neorec.errors import Unavailable
 from neorec.localdb.release import SERVER, Release, sha256
 
@@ -51,11 +53,23 @@ def _repository() -> Iterator[MavenContext]:
                 yield MavenContext(repo_cache=Path(scratch), timeout=60)
     except (OSError, RuntimeError) as error:
         progress.log.debug("%s", error)
-        remedy = "Maven's settings.xml" if mvn else "your proxy settings"
+        if "No space left on device" in str(error):
+            raise machine.disk_full("~/.m2" if mvn else tempfile.gettempdir()) from error
+        settings = "Maven's settings.xml" if mvn else "your proxy settings"
+        problem = certificate_problem(error) or (mvn and certificate_problem(_debug_output(mvn)))
+        advice = problem or f"Check the network and {settings}."
         raise Unavailable(
-            f"Neo4j could not be downloaded from the Maven repository. Check the network and "
-            f"{remedy}, or set NEO4J_URI to use a server of your own."
+            f"Neo4j could not be downloaded from the Maven repository. {advice} "
+            "Or set NEO4J_URI to use a server of your own."
         ) from error
+
+
+def _debug_output(mvn: str) -> str:
+    """Only here does mvn say why it cannot reach a repository. Never log it: it has secrets."""
+    command = [mvn, "--batch-mode", "--update-snapshots", "-X", "dependency:help"]
+    with tempfile.TemporaryDirectory() as no_project:
+        ended = subprocess.run(command, cwd=no_project, capture_output=True)
+    return ended.stdout.decode(errors="replace")
 
 
 def _dependency(context: MavenContext, jar: str) -> Dependency:

@@ -24,14 +24,14 @@ def is_ours(pid: int, folder: Path) -> bool:
     """Whether `pid` is a live server that this user's neorec started in `folder`."""
     try:
         process = psutil.Process(pid)
-        return _mark(folder) in process.cmdline() and process.uids().real == os.getuid()
+        return mark(folder) in process.cmdline() and process.uids().real == os.getuid()
     except psutil.Error:
         return False
 
 
 def launch(jvm: list[str], main_class: str, folder: Path) -> int:
     """Start a server that outlives this process. Returns its pid once it takes queries."""
-    command = [*jvm, _mark(folder), main_class]
+    command = [*jvm, mark(folder), main_class]
     command += [f"--home-dir={folder}", f"--config-dir={folder / 'conf'}", "--console-mode"]
     log = folder / "logs" / "console.log"
     with log.open("w") as output:
@@ -68,12 +68,14 @@ def terminate(folder: Path) -> None:
                 time.sleep(0.05)
 
 
-def _mark(folder: Path) -> str:
+def mark(folder: Path) -> str:
+    """The argument by which a JVM that works in `folder` is known, also to later releases."""
     return f"-Dneorec.server={folder}"
 
 
 def _failure(log: Path) -> Unavailable:
     output = log.read_text(errors="replace")
+    java.raise_if_out_of_room(output, log.parents[1])
     causes = re.findall(r"(?:^Caused by:| ERROR|^Error:?) (.+)", output, re.MULTILINE)
     cause = f": {causes[-1].rstrip('.')}" if causes else ""
     kind = PortTaken if "already in use" in output else Unavailable

@@ -3,6 +3,7 @@
 import json
 import secrets
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from urllib.parse import quote, urlencode
 
 from neorec import machine, progress
 from neorec.errors import InvalidInput, NotFound, Unavailable
-from neorec.localdb import backups, java, process, settings
+from neorec.localdb import backups, java, process, scratch, settings
 from neorec.localdb.release import Release
 from neorec.localdb.settings import DATABASE, HOST, USERNAME, Ports
 
@@ -35,6 +36,15 @@ class Address:
         return f"{self.browser}?{query}"
 
 
+def require_supported_system() -> None:
+    """Refuse a system on which the managed server cannot run."""
+    if sys.platform == "win32":
+        raise Unavailable(
+            "neorec cannot run a Neo4j of its own on Windows. Start one with Neo4j Desktop, "
+            "Docker or Aura, and set NEO4J_URI, NEO4J_USERNAME and NEO4J_PASSWORD."
+        )
+
+
 class Server:
     """The Neo4j whose data is in `home`. `heap` is in bytes; by default it suits the machine.
 
@@ -44,11 +54,13 @@ class Server:
     def __init__(
         self, home: Path | None = None, heap: int | None = None, release: Release | None = None
     ) -> None:
+        require_supported_system()
         self.folder = (home or machine.home()).resolve() / "neo4j"
         self.release = release or Release.pinned()
         self.password_file = self.folder / "password"
         self._heap = heap
         self._data = self.folder / "data"
+        self._replaced = self.folder / "data.replaced"
         self._state_file = self.folder / "state.json"
 
     @property
@@ -90,30 +102,42 @@ class Server:
             raise NotFound("There is no managed database to back up. `neorec load` makes one.")
         if file.is_dir():
             raise InvalidInput(f"{file} is a folder. Name a file, such as {file / 'neo4j.dump'}.")
-        with self._locked(), _replacing(file) as partial, self._paused(recover=True):
-            backups.dump(self.folder, self.release, self.heap, partial)
+        with (
+            self._locked(),
+            scratch.beside(file, self.folder) as (folder, _),
+            self._paused(recover=True),
+            machine.writing(file),
+        ):
+            backups.dump(self.folder, self.release, self.heap, folder / "dump")
+            (folder / "dump").replace(file)
 
     def restore(self, file: Path) -> None:
         """Replace the database by the dump in `file`, once that is unpacked and found sound."""
         if not file.is_file():
             raise NotFound(f"There is no file {file}. Give one made by `neorec db backup`.")
-        staging = self.folder / "restoring"
-        with self._locked():
-            shutil.rmtree(staging, ignore_errors=True)
-            try:
-                backups.unpack(file, staging, self.release, self.heap)
-                with self._paused():
-                    _swap_in(staging / "data", self._data)
-            finally:
-                shutil.rmtree(staging, ignore_errors=True)
+        with self._locked(), scratch.beside(self._data, self.folder) as staging:
+            backups.unpack(file, staging, self.release, self.heap)
+            with self._paused():
+                self._data.mkdir(exist_ok=True)
+                self._data.rename(self._replaced)
+                (staging.folder / "data").rename(self._data)
+                self._replaced.rename(staging.folder / "replaced")
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
         from filelock import FileLock  # Slow to import, and a running server needs no lock.
 
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with FileLock(self.folder / "lock"):
+        with machine.writing(self.folder), FileLock(self.folder / "lock"):
+            self._settle_restore()
+            scratch.remove_leftover(self.folder)
             yield
+
+    def _settle_restore(self) -> None:
+        """If a restore was cut short, put the old database back or, once replaced, remove it."""
+        if self._replaced.exists() and not self._data.exists():
+            self._replaced.rename(self._data)
+        shutil.rmtree(self._replaced, ignore_errors=True)
 
     @contextmanager
     def _paused(self, recover: bool = False) -> Iterator[None]:
@@ -130,6 +154,7 @@ class Server:
 
     def _start(self) -> None:
         self._stop()  # Whatever an interrupted start or stop has left.
+        self._settle_restore()
         command = java.command(self.release, self.heap)
         settings.set_initial_password(self._data, self._password())
         with progress.task("Starting Neo4j"):
@@ -144,8 +169,10 @@ class Server:
         self._record(process.launch(command, self.release.main_class(), self.folder), ports)
 
     def _stop(self) -> None:
-        self._record(None, self._state()[1])
-        process.terminate(self.folder)
+        try:
+            self._record(None, self._state()[1])
+        finally:  # A full disk must not keep the server from being stopped.
+            process.terminate(self.folder)
 
     def _state(self) -> tuple[int | None, Ports]:
         """The pid and ports of the last start. Unreadable, they are simply forgotten."""
@@ -156,16 +183,16 @@ class Server:
         return state.pop("pid"), Ports(**state)
 
     def _record(self, pid: int | None, ports: Ports) -> None:
-        with _replacing(self._state_file) as partial:
-            partial.write_text(json.dumps({"pid": pid, **ports._asdict()}))
+        with machine.private_file(self._state_file) as draft:
+            draft.write_text(json.dumps({"pid": pid, **ports._asdict()}))
 
     def _password(self) -> str:
         if not self.password_file.exists():
             # Logins live in the system database, which the server makes anew when it is missing.
             for kind in ("databases", "transactions"):
                 shutil.rmtree(self._data / kind / "system", ignore_errors=True)
-            with _replacing(self.password_file) as partial:
-                partial.write_text(secrets.token_hex(16))
+            with machine.private_file(self.password_file) as draft:
+                draft.write_text(secrets.token_hex(16))
         return self.password_file.read_text().strip()
 
     def _address(self) -> Address:
@@ -177,28 +204,3 @@ class Server:
         _, ports = self._state()
         browser = f"http://{HOST}:{ports.http}/browser/"
         return Address(f"bolt://{HOST}:{ports.bolt}", USERNAME, self._password(), DATABASE, browser)
-
-
-def _swap_in(new: Path, folder: Path) -> None:
-    """Put `new` in the place of `folder`, whose contents go only once that has happened."""
-    replaced = folder.with_name(f"{folder.name}.replaced")
-    if folder.exists():
-        shutil.rmtree(replaced, ignore_errors=True)
-        folder.rename(replaced)
-    new.rename(folder)
-    shutil.rmtree(replaced, ignore_errors=True)
-
-
-@contextmanager
-def _replacing(file: Path) -> Iterator[Path]:
-    """A file that only its owner can read, and that takes the place of `file` once it is whole."""
-    partial = file.with_name(f"{file.name}.partial")
-    try:
-        partial.touch(mode=0o600)
-    except OSError as error:
-        raise Unavailable(f"Cannot write {file}: {error.strerror}. Choose another place.") from None
-    try:
-        yield partial
-        partial.replace(file)
-    finally:
-        partial.unlink(missing_ok=True)

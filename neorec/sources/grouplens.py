@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 from neorec import machine, progress
+from neorec.certificates import certificate_problem
 from neorec.errors import Unavailable
 
 SITE = "https://files.grouplens.org/datasets/movielens"
@@ -32,13 +33,14 @@ def fetch(name: str) -> Path:
         return archive
     progress.log.info("%s is GroupLens's, for research use: see the README in its zip.", name)
     try:
-        with progress.task(f"Downloading {name}"):
+        with progress.task(f"Downloading {name}"), machine.writing(archive):
             return _download(url, archive, RELEASES[name] or _published_md5(url))
     except OSError as error:
         status = getattr(getattr(error, "response", None), "status_code", None)
         cause = f"HTTP {status}" if status else error.strerror or "no connection"
-        remedy = "Try again, or fetch the zip and give its path."
-        raise Unavailable(f"Could not download {url} ({cause}). {remedy}") from None
+        problem = certificate_problem(error)
+        failure = f"{url}. {problem} Or" if problem else f"{url} ({cause}). Try again, or"
+        raise Unavailable(f"Could not download {failure} get the zip and give its path.") from None
     except ValueError:
         raise Unavailable(f"{url} does not match its checksum, and was not kept. Retry.") from None
 

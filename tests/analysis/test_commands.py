@@ -57,9 +57,11 @@ def test_clusters_of_points(rows):
     assert [row["cluster"] for row in rows(*options, "--members")] == [1] * 6 + [2] * 4
 
 
-def test_the_map_marks_a_user(cli):
+def test_the_map_marks_a_user_and_is_then_private(cli):
+    Path("neorec-map.html").touch(0o644)
     assert cli("analyze", "map", "demo", "--user", 1, "-m", "popular").returncode == 0
     assert '"viewer":{"id":"1","history":["' in Path("neorec-map.html").read_text("utf-8")
+    assert Path("neorec-map.html").stat().st_mode & 0o777 == 0o600
 
 
 def test_too_large_a_graph_still_has_pagerank_and_refuses_the_rest(rows, cli, monkeypatch):

@@ -63,6 +63,14 @@ def test_a_new_run_leaves_nothing_of_the_old(loaded):
     assert stored(loaded, "cluster") == {("Movie", "0"): 2}
 
 
+def test_an_embedding_with_fewer_axes_removes_the_others(loaded, cli):
+    loaded.session.run("MATCH (m:Movie {movieId: '0'}) SET m.axis9 = 'mine'")
+    for options in ("--axes 3", "--axes 3 --prefix b_", "--axes 2"):
+        assert cli("analyze", "embed", "--write", *options.split()).returncode == 0
+    counts = {name: len(stored(loaded, name)) for name in ("axis2", "axis3", "b_axis3", "axis9")}
+    assert counts == {"axis2": 68, "axis3": 0, "b_axis3": 68, "axis9": 1}
+
+
 @pytest.mark.parametrize("value", [7, [1, 2], "mine"])
 @pytest.mark.parametrize("movie", ["0", "5"], ids=["changed since", "never ours"])
 def test_somebody_elses_property_is_never_overwritten(loaded, movie, value):

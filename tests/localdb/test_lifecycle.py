@@ -138,6 +138,7 @@ def test_a_backup_after_kill_9_restores_all_that_was_committed(server, cli, tmp_
         time.sleep(0.05)
     assert cli("db", "backup", dump).returncode == 0
     assert server.address() is None
+    assert stat.S_IMODE(dump.stat().st_mode) == 0o600
 
     assert server.start() == before  # The same ports and password.
     query(before, "CREATE (:Note {text: 'later'})")
@@ -149,6 +150,7 @@ def test_a_backup_after_kill_9_restores_all_that_was_committed(server, cli, tmp_
 
     assert cli("db", "restore", dump, "--yes").returncode == 0
     assert notes(server.address()) == ["committed"]
+    assert not [*tmp_path.glob("*.partial*"), *server.folder.glob("data.*")]
 
 
 @pytest.mark.parametrize("command", ["backup", "restore"])

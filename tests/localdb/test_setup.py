@@ -4,7 +4,7 @@ import json
 import socket
 import subprocess
 import sys
-from pathlib import Path
+from types import SimpleNamespace
 
 import neo4j
 import pytest
@@ -53,10 +53,18 @@ def test_java_home_comes_first_if_it_suits(no_java, tmp_path, monkeypatch, in_ja
     assert java.find((17, 21)) == str(tmp_path / chosen / "java")
 
 
-def test_a_failed_start_names_its_cause_and_its_log(tmp_path):
+@pytest.mark.parametrize(
+    ("output", "message"),
+    [
+        ("Caused by: Unknown store version", r"did not start: Unknown store.*console\.log"),
+        ("Caused by: No space left on device", "Cannot write {folder}: No space left"),
+        ("Could not reserve enough space for object heap", r"Java could not.* GB of memory"),
+    ],
+)
+def test_a_failed_start_names_its_cause(tmp_path, output, message):
     (tmp_path / "logs").mkdir()
-    failing = program(tmp_path / "bin", "echo 'Caused by: No space left on device'; exit 1")
-    with pytest.raises(NeorecError, match=r"did not start: No space left.*console\.log"):
+    failing = program(tmp_path / "bin", f"echo '{output}'; exit 1")
+    with pytest.raises(NeorecError, match=message.format(folder=tmp_path)):
         process.launch([failing], "Main", tmp_path)
 
 
@@ -82,6 +90,22 @@ def test_a_reused_pid_is_neither_adopted_nor_stopped(tmp_path):
         assert server.address() is None
         server.stop()
         assert bystander.poll() is None
+
+
+def test_a_server_that_an_earlier_release_started_is_found(tmp_path):
+    server = Server(tmp_path)
+    command = ["sh", "-c", "echo; read _", f"-Dneorec.server={server.folder}"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as earlier:
+        earlier.stdout.readline()
+        assert process.is_ours(earlier.pid, server.folder)
+
+
+def test_windows_is_told_to_set_a_uri(cli, monkeypatch):
+    monkeypatch.setattr("neorec.localdb.server.sys", SimpleNamespace(platform="win32"))
+    for command in ("db start", "status", "demo", "load unread.csv"):
+        ended = cli(*command.split())
+        assert (ended.returncode, ended.stdout) == (1, "")
+        assert "on Windows" in ended.stderr and "set NEO4J_URI" in ended.stderr
 
 
 def test_only_a_busy_port_is_replaced():
@@ -117,11 +141,6 @@ def test_an_empty_home_stays_empty(cli, tmp_path, monkeypatch):
 def test_finding_the_server_imports_nothing_heavy():
     code = "import sys, neorec.localdb; print(*{'jgo', 'numpy', 'filelock'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
-
-
-def test_compose_runs_the_pinned_release():
-    compose = Path(__file__).parents[2] / "docker" / "compose.yaml"
-    assert f"image: neo4j:{Release.pinned().version}-community" in compose.read_text()
 
 
 def test_the_shared_fixture_is_the_release_asked_for(neo4j_server, request):

@@ -1,11 +1,18 @@
 """The tour in Neo4j Browser itself."""
 
+import pytest
 from playwright.sync_api import expect
 
 from neorec.database import tour
 from tests.chromium import run_in_browser
 
 expect.set_options(timeout=60_000)
+
+
+@pytest.fixture
+def neo4j_server(managed_server):
+    """Never a container: Neo4j's image serves another Browser than the one that neorec pins."""
+    return managed_server
 
 
 def drop_style(page):
