@@ -93,9 +93,21 @@ def _write(graph: Graph, method: str, block: Block) -> None:
     session, run = graph.session, runs.new_id()
     names = {"run": run, "method": method}
     with runs.writing(session, "score"):
-        session.write("runs/begin", runs=[names | {"scope": runs.scope(session), "similar": False}])
+        session.write(
+            "runs/begin",
+            runs=[
+                names
+                | {
+                    "scope": session.mapping.scope,
+                    "formatVersion": runs.FORMAT_VERSION,
+                    "similar": False,
+                }
+            ],
+        )
         found = lists.write(session, run, method, block, lambda steps: None)
-        session.write("runs/complete", users=found, movies=0, ours=runs.OURS, **names)
+        session.write(
+            "runs/complete", users=found, movies=0, scopes=runs.scopes(session.mapping), **names
+        )
 
 
 def _rows(block: Block) -> list[dict]:

@@ -1,139 +1,26 @@
-"""What `neorec.connect` returns. Each method imports its module, so light work stays light."""
+"""`neorec.connect`, and the graph that it returns."""
+
+from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import pandas as pd
+
+import neorec
+from neorec import database, jobs
+from neorec.arguments import checked_length, checked_variety, listed, one_id
 from neorec.database.address import locate
 from neorec.database.mapping import Mapping as GraphMapping
-from neorec.database.session import Session
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from neorec.data.dataset import Dataset
-    from neorec.jobs.load import Loaded
-    from neorec.recommenders.fitted import FittedModel
-    from neorec.recommenders.named import Choice
-    from neorec.serving.answer import Answer
-
-
-class Graph:
-    """A Neo4j database of users and movies. Close it, or use it in a `with` block."""
-
-    def __init__(self, session: Session) -> None:
-        self.session = session
-
-    def __enter__(self) -> "Graph":
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-    def __repr__(self) -> str:
-        return f"Graph({self.session.address.uri!r})"
-
-    def close(self) -> None:
-        self.session.close()
-
-    def load(self, data: "Dataset", replace: bool = False, add: bool = False) -> "Loaded":
-        """Add `data` to the graph. With `replace`, first delete what neorec wrote before.
-
-        Data that looks like another data set under the same ids is refused, unless `add`.
-        """
-        from neorec.jobs.load import load
-
-        return load(self.session, data, replace, add)
-
-    def holds_other_data(self, data: "Dataset") -> bool:
-        """Whether the database holds anything but a load of `data` and neorec's results on it."""
-        from neorec.jobs.load import holds_other_data
-
-        return holds_other_data(self.session, data)
-
-    def export(
-        self, users: Iterable[str] | None = None, ratings: bool = True, timestamps: bool = True
-    ) -> "Dataset":
-        """Every movie, with all users or only `users`. Values left out make it faster."""
-        from neorec.database.export import export
-
-        return export(self.session, users, ratings, timestamps)
-
-    def score(
-        self, methods: "Choice | Iterable[Choice] | None" = None, **options: Any
-    ) -> list[dict[str, Any]]:
-        """Export, fit and write back. Returns the properties of each method's ScoreRun.
-
-        `options` are `top`, `genres`, `weight`, `min_rating`, `variety` and `scheduler`.
-        """
-        from neorec.jobs.score import score
-
-        return score(self.session, methods, **options)
-
-    def publish(self, model: "FittedModel", top: int = 20, similar: bool = True) -> dict[str, Any]:
-        """Write a fitted model's lists, and with `similar` its similar movies, and save it."""
-        from neorec.jobs.publish import publish
-
-        return publish(self.session, model, top, similar)
-
-    def refresh(self, methods: str | Iterable[str] | None = None) -> list[dict[str, Any]]:
-        """Rewrite the lists of only those users whose ratings changed, with no fitting."""
-        from neorec.jobs.refresh import refresh
-
-        return refresh(self.session, methods)
-
-    def unscore(self, methods: str | Iterable[str] | None = None) -> int:
-        """Remove neorec's scores, runs and saved models. Returns how many relationships went."""
-        from neorec.jobs.unscore import unscore
-
-        return unscore(self.session, methods)
-
-    def status(self) -> list[dict[str, Any]]:
-        """A row for the graph and one per scored method, each with its `state`."""
-        from neorec.jobs.status import status
-
-        return status(self.session)
-
-    def saved_model(self, method: str) -> "FittedModel | None":
-        """The model of the method's last complete run, if NEOREC_HOME has it."""
-        from neorec.database.scores.models import saved_model
-
-        return saved_model(self.session, method)
-
-    def recommend(
-        self, user: str | int | None = None, k: int = 10, method: str | None = None, **options: Any
-    ) -> "Answer":
-        """The k best unseen movies for `user`, or for a newcomer's `liked` movies or `history`.
-
-        `genre`, `year`, `exclude` and `variety` apply before the cut.
-        """
-        from neorec.serving.recommend import recommend
-
-        return recommend(self, user, k, method, **options)
-
-    def explain(self, user: str | int, movie: str | int, method: str | None = None) -> "Answer":
-        """One score, split into its contributions. A movie is an id or a title."""
-        from neorec.serving.explain import explain
-
-        return explain(self, user, movie, method)
-
-    def similar(self, movie: str | int, k: int = 10, method: str | None = None) -> "Answer":
-        """The k movies most like this one."""
-        from neorec.serving.similar import similar
-
-        return similar(self, movie, k, method)
-
-    def annotate(self, table: "pd.DataFrame", prefix: str = "") -> int:
-        """Store a table from `neorec.analysis` as node properties. Returns how many nodes."""
-        from neorec.database.annotations import annotate
-
-        return annotate(self.session, table, prefix)
-
-    def query(self, name: str, /, **parameters: Any) -> list[dict[str, Any]]:
-        """The rows of one of the tour's queries. Parameters left out keep the file's examples."""
-        from neorec.serving.query import run
-
-        return run(self.session, name, parameters)
+from neorec.database.scores import models
+from neorec.database.session import Row, Session
+from neorec.errors import InvalidInput, option
+from neorec.ranking.filters import Filters, Years
+from neorec.recommenders import named
+from neorec.serving import query
+from neorec.serving.answer import Answer
+from neorec.serving.service import Service
 
 
 def connect(
@@ -148,6 +35,171 @@ def connect(
     """Open the graph at `uri`, else that of `env_file` or NEO4J_URI, else the managed server's.
 
     `mapping` overrides entries of `[graph]` in neorec.toml.
+
+    >>> graph = neorec.connect(env_file="aura.env", mapping={"user": "Customer"})
     """
     names = GraphMapping.configured(mapping)
     return Graph(Session.open(locate(uri, username, password, database, env_file), names))
+
+
+class Graph:
+    """A Neo4j database of users and movies. Close it, or use it in a `with` block.
+
+    A `method` is the name of a built-in method or of a recommender. Where it may be left out of a
+    question, the best one that is scored answers. A movie is named by its id or its title.
+    """
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+
+    def __enter__(self) -> Graph:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Graph({self.session.address.uri!r})"
+
+    def close(self) -> None:
+        self.session.close()
+
+    def load(
+        self, data: neorec.Dataset | pd.DataFrame, replace: bool = False, add: bool = False
+    ) -> jobs.load.Loaded:
+        """Add `data` to the graph, and return what became of each kind of row.
+
+        Args:
+            data: From `neorec.read`, or a DataFrame of ratings.
+            replace: First delete what neorec loaded and scored under this mapping.
+            add: Load data even if it looks like another data set under the same ids.
+        """
+        return jobs.load.load(self.session, data, replace, add)
+
+    def holds_other_data(self, data: neorec.Dataset | pd.DataFrame) -> bool:
+        """Whether the database holds anything but a load of `data` and neorec's results on it."""
+        return jobs.load.holds_other_data(self.session, data)
+
+    def export(
+        self, users: Iterable[str] | None = None, ratings: bool = True, timestamps: bool = True
+    ) -> neorec.Dataset:
+        """Every movie, with all users or only `users`.
+
+        It is faster without the values of the `ratings`, and without their `timestamps`.
+        """
+        return database.export.export(self.session, users, ratings, timestamps)
+
+    def score(
+        self,
+        methods: named.Choice | Iterable[named.Choice] | None = None,
+        *,
+        top: int = 20,
+        genres: bool = True,
+        weight: bool = False,
+        min_rating: float | None = None,
+        variety: float = 0,
+        scheduler: str | None = None,
+        skip_too_large: bool = False,
+    ) -> list[Row]:
+        """Export, fit and write back. Returns the properties of each recommender's ScoreRun.
+
+        Args:
+            methods: Names, whose parameters come from `neorec.toml`; `Recommender`s; or `Method`s.
+            top: How many movies to store per user.
+            genres, weight, min_rating: Which edges to learn from, as in `neorec.fit`.
+            variety: From 0 to 1: trade accuracy for less popular movies.
+            scheduler: The address of a Dask cluster that ranks and writes.
+            skip_too_large: Leave out what would not fit in memory, as the default methods do.
+
+        >>> graph.score(["blend", neorec.Recommender("views", "ease", graph={"rated": "VIEWED"})])
+        """
+        skip = skip_too_large or methods is None
+        settings = jobs.score.Settings(top, genres, weight, min_rating, variety, scheduler, skip)
+        return jobs.score.score(self.session, named.chosen(methods), settings)
+
+    def publish(self, model: neorec.FittedModel, top: int = 20, similar: bool = True) -> Row:
+        """Save a model, and write its `top` movies per user and its `similar` movies.
+
+        Returns the properties of its ScoreRun.
+        """
+        return jobs.publish.publish(self.session, model, top, similar)
+
+    def refresh(self, methods: str | Iterable[str] | None = None) -> list[Row]:
+        """Rewrite the lists of only those users whose ratings changed, with no fitting.
+
+        Returns a row for each of `methods` (default: all): its `method` and `run`, how many `users`
+        got a new list, and why a full run is `due`, if it is.
+        """
+        return jobs.refresh.refresh(self.session, methods)
+
+    def unscore(self, methods: str | Iterable[str] | None = None) -> int:
+        """Remove the lists, runs and models of `methods`, or all. Returns how many entries went."""
+        return jobs.unscore.unscore(self.session, methods)
+
+    def status(self) -> list[Row]:
+        """A row for the graph and one per scored recommender, each with its `state`."""
+        return jobs.status.status(self.session)
+
+    def saved_model(self, method: str) -> neorec.FittedModel | None:
+        """The model of the last complete run of `method`, if NEOREC_HOME has it."""
+        return models.current(self.session, method)
+
+    def recommend(
+        self,
+        user: str | int | None = None,
+        k: int = 10,
+        method: str | None = None,
+        *,
+        genre: str | Iterable[str] = (),
+        year: Years = None,
+        exclude: str | Iterable[str] = (),
+        variety: float = 0,
+        liked: str | Iterable[str] = (),
+        history: neorec.Dataset | pd.DataFrame | str | PathLike[str] | None = None,
+    ) -> Answer:
+        """The k best unseen movies, as rows of user, movie, title, rank, score, method and because.
+
+        Args:
+            user: A user's id. For someone new, give `liked` or `history` instead.
+            genre: Only this genre, or any of these. All filters apply before the cut.
+            year: Only this year, or these first and last years, of which one may be None.
+            exclude: Not these movies.
+            variety: From 0 to 1: trade accuracy for less popular movies.
+            liked: Movies that someone likes.
+            history: One user's ratings, or the file of a Letterboxd or IMDb export.
+
+        >>> graph.recommend("42", k=5, genre="Sci-Fi", year=(1980, 1999))
+        """
+        likes = listed(liked)
+        if (user is not None) + bool(likes) + (history is not None) != 1:
+            choices = f"a user's id, {option('liked')} or {option('history')}"
+            raise InvalidInput(f"Give one of these: {choices}.")
+        filters = Filters(listed(genre), year, listed(exclude))
+        service, wanted = Service.of(self.session, method), checked_length(k)
+        if user is not None:
+            return service.for_user(one_id(user, "user"), wanted, filters, checked_variety(variety))
+        return service.for_history(likes or history, wanted, filters, checked_variety(variety))
+
+    def explain(self, user: str | int, movie: str | int, method: str | None = None) -> Answer:
+        """One user's score of any movie, as rows of part, kind, movie, title and contribution."""
+        service = Service.of(self.session, method)
+        return service.explain(one_id(user, "user"), one_id(movie, "movie"))
+
+    def similar(self, movie: str | int, k: int = 10, method: str | None = None) -> Answer:
+        """The k movies most like one, as rows of movie, title, rank, score and method."""
+        service = Service.of(self.session, method, similar=True)
+        return service.similar(one_id(movie, "movie"), checked_length(k))
+
+    def annotate(self, table: pd.DataFrame, prefix: str = "") -> int:
+        """Store a table from `neorec.analysis` as node properties, with `prefix` before each name.
+
+        Returns how many nodes it found.
+        """
+        return database.annotations.annotate(self.session, table, prefix)
+
+    def query(self, name: str, /, **parameters: Any) -> list[Row]:
+        """The rows of one of the tour's queries. Parameters left out keep the file's examples.
+
+        >>> graph.query("top", userId="42", k=3)
+        """
+        return query.run(self.session, name, parameters)

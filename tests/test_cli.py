@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+import neorec
 from neorec import NeorecError, config
 from neorec.cli.model_options import chosen_methods
 from neorec.cli.terminal import Format, show
@@ -38,3 +39,9 @@ def test_set_overrides_seed_which_overrides_the_file(tmp_path, monkeypatch):
     assert config.FILE.read_text().startswith("# mine")
     with pytest.raises(NeorecError, match="not being run"):
         chosen_methods(["ease"], ["bpr.epochs=5"], None)
+
+
+def test_the_package_lists_its_names_and_says_its_version(cli):
+    assert {"fit", "read", "connect", "Recommender", "NotFound", "__version__"} <= set(dir(neorec))
+    assert all(getattr(neorec, name) for name in neorec.__all__)
+    assert cli("--version").stdout == f"neorec {neorec.__version__}\n"

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import typer
 
-from neorec.cli import app
+from neorec.cli import application
 from neorec.methods import METHODS
 
 ROOT = Path(__file__).parents[1]
@@ -45,7 +45,7 @@ def commands(command, words=()):
 
 
 def test_every_command_option_and_method_is_documented():
-    found = dict(commands(typer.main.get_command(app)))
+    found = dict(commands(typer.main.get_command(application())))
     spellings = [
         option.opts + option.secondary_opts
         for command in found.values()

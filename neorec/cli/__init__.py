@@ -1,40 +1,38 @@
-"""The `neorec` command. Commands are thin, and import the numerical stack only when they run."""
+"""The `neorec` command. Only the module of the command that runs is imported."""
 
 import os
+import gc
 import sys
+from collections.abc import Container
+from functools import cache
+from importlib import import_module
+from typing import Annotated, Any
 
 import typer
 
 from neorec import machine
-from neorec.cli import analyze, db, demo, evaluate, load, query, recommend, score, status
+from neorec import __version__
 from neorec.cli.display import reporting
 from neorec.cli.terminal import reconfigure_output, say
 from neorec.errors import NeorecError, on_command_line
 
-app = typer.Typer(
-    help="Exact, explained recommendations for data that lives in Neo4j.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-)
-for command in (
-    demo.demo,
-    load.load,
-    score.score,
-    score.unscore,
-    recommend.recommend,
-    recommend.explain,
-    recommend.similar,
-    evaluate.evaluate,
-    evaluate.tune,
-    query.query,
-    status.methods,
-    status.status,
-):
-    app.command()(command)
-app.add_typer(analyze.app, name="analyze")
-app.add_typer(db.app, name="db")
+# Each command is the function of its name in a module, or that module's group, `app`.
+COMMANDS = {
+    "demo": ("demo", "Load a sample, score it and show explained recommendations."),
+    "load": ("load", "Load ratings, movies and users into the graph."),
+    "score": ("score", "Write each user's best unseen movies into the graph."),
+    "unscore": ("score", "Remove neorec's scores, runs and saved models."),
+    "recommend": ("recommend", "The best unseen movies for a user, or for someone new."),
+    "explain": ("recommend", "Split one score into its contributions."),
+    "similar": ("recommend", "The movies most like one."),
+    "evaluate": ("evaluate", "Compare methods on held-out ratings."),
+    "tune": ("evaluate", "Search for a method's best parameters."),
+    "query": ("query", "Run, print or list the tour's Cypher queries."),
+    "methods": ("status", "List the methods and recommenders."),
+    "status": ("status", "Show what is loaded, scored and stale."),
+    "analyze": ("analyze", "Centrality, embeddings, clusters and the map."),
+    "db": ("db", "Run and back up the local Neo4j."),
+}
 
 
 def main() -> None:
@@ -44,12 +42,56 @@ def main() -> None:
         os.environ.setdefault("OMP_NUM_THREADS", str(quota))
     if machine.ulimit_is_tight():
         say(f"{machine.memory_limit()} Below 1.5 GB, a command that computes may fail or hang.")
+    running = [word for word in sys.argv[1:] if not word.startswith("-")][:1]
     try:
         with on_command_line(), reporting():
-            app(prog_name="neorec")
+            application(running)(prog_name="neorec")
     except (NeorecError, OSError) as error:
         say(f"Error: {error}")
         sys.exit(1)
     except MemoryError:
         say(f"Error: Out of memory. {machine.memory_limit()}")
         sys.exit(1)
+
+
+def application(loaded: Container[str] = COMMANDS) -> typer.Typer:
+    """The command line. Commands that are not `loaded` are there only for its help to list."""
+    app = typer.Typer(
+        callback=_neorec,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+    for name, (module, summary) in COMMANDS.items():
+        command = _imported(module, name) if name in loaded else lambda: None
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name, short_help=summary)
+        else:
+            app.command(name, short_help=summary)(command)
+    return app
+
+
+@cache
+def _imported(module: str, name: str) -> Any:
+    # What imports create lives as long as the process. Searching it for garbage, meanwhile and
+    # again at the end, would take a quarter of a light command's time.
+    gc.disable()
+    found = vars(import_module(f"neorec.cli.{module}"))
+    gc.freeze()
+    gc.enable()
+    return found.get("app") or found[name]
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"neorec {__version__}")
+        raise typer.Exit
+
+
+def _neorec(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Exact, explained recommendations for data that lives in Neo4j."""

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from neorec.cli.terminal import Format, FormatOption, YesOption, confirm, say, show
+from neorec.database import tour
 from neorec.localdb import Server
 
 app = typer.Typer(no_args_is_help=True)
@@ -86,8 +87,6 @@ def restore(
 @app.command()
 def browser() -> None:
     """Open Neo4j Browser with a first query ready."""
-    from neorec.database import tour
-
     server = Server()
     address = server.start()
     say(f"Neo4j Browser is at {address.browser}")

@@ -3,21 +3,18 @@
 import shlex
 import shutil
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from neorec.cli.connection import EnvFileOption, open_graph, require_server
-from neorec.cli.model_options import chosen_methods
 from neorec.cli.recommend import show_explanation, show_recommendations
 from neorec.cli.source_options import SOURCE_HELP, Files
 from neorec.cli.terminal import Format, say, show
-from neorec.errors import NeorecError
-
-if TYPE_CHECKING:
-    from neorec.data.dataset import Dataset
-    from neorec.graph import Graph
-    from neorec.localdb import Address
+from neorec.data.dataset import Dataset
+from neorec.errors import InvalidInput
+from neorec.graph import Graph
+from neorec.localdb import Address
 
 SAMPLE = "demo"
 VIEWER = "42"
@@ -31,7 +28,7 @@ def demo(
 ) -> None:
     """Start the database, load a sample, score it and show explained recommendations."""
     require_server(env_file)
-    data, methods = Files().read(source).data, chosen_methods(None, None, None)
+    data = Files().read(source).data
     sizes = f"{len(data.ratings):,} ratings of {len(data.movies):,}"
     if source == SAMPLE:
         say(f"The sample: {sizes} real films by {len(data.users):,} generated viewers.")
@@ -39,19 +36,19 @@ def demo(
         say(f"{source}: {sizes} movies by {len(data.users):,} users.")
     with open_graph(env_file) as graph:
         if graph.holds_other_data(data):
-            raise NeorecError(
+            raise InvalidInput(
                 f"The database at {graph.session.address.uri} holds other data, so the demo wrote "
                 "nothing. To give it a database of its own, set NEOREC_HOME to a new folder and "
                 "leave NEO4J_URI unset."
             )
         graph.load(data)
-        graph.score(methods, skip_too_large=True)
+        graph.score()
         user = _viewer(data)
         movie = _show_viewer(graph, user)
         _show_next_steps(graph.session.address, user, movie)
 
 
-def _viewer(data: "Dataset") -> str:
+def _viewer(data: Dataset) -> str:
     """The tour's example user, or else one with a history of middling length."""
     active = data.ratings.counts.nonzero()[0]
     if data.users.find([VIEWER])[0] in active:
@@ -59,7 +56,7 @@ def _viewer(data: "Dataset") -> str:
     return data.users[active[data.ratings.counts[active].argsort()[len(active) // 2]]]
 
 
-def _show_viewer(graph: "Graph", user: str) -> str | None:
+def _show_viewer(graph: Graph, user: str) -> str | None:
     """Returns the movie that it explained."""
     tastes = graph.session.read("serve/favourites", key=graph.session.user_key(user), k=ROWS)
     offers = graph.recommend(user, ROWS)
@@ -68,14 +65,14 @@ def _show_viewer(graph: "Graph", user: str) -> str | None:
     print()
     show(tastes, Format.table, f"What user {user} likes best")
     print()
-    show_recommendations(graph, offers, Format.table)
+    show_recommendations(offers, Format.table)
     if why:
         print()
         show_explanation(why, Format.table, REASONS)
     return movie
 
 
-def _show_next_steps(address: "Address", user: str, movie: str | None) -> None:
+def _show_next_steps(address: Address, user: str, movie: str | None) -> None:
     commands = [["recommend", user], ["query"]]
     if movie is not None:
         commands[1:1] = [["explain", user, movie], ["recommend", "--liked", movie]]

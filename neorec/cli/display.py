@@ -60,6 +60,7 @@ def _stage(description: str, total: int | None) -> Iterator[progress.Advance]:
 
 @contextmanager
 def _bar(description: str, total: int | None) -> Iterator[progress.Advance]:
+    # Slow to import, and only a terminal needs them.
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 

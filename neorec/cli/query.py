@@ -4,11 +4,13 @@ from typing import Annotated, Any
 
 import typer
 
+from neorec import methods
 from neorec.cli.connection import EnvFileOption, MapOption, open_graph
 from neorec.cli.terminal import Format, FormatOption, assignments, say, show
 from neorec.database import tour
 from neorec.database.mapping import Mapping
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput
+from neorec.recommenders import named
 
 
 def query(
@@ -34,13 +36,19 @@ def query(
             for found in map(tour.find, tour.names())
         ]
         return show(listed, format, f"The queries in {tour.FOLDER}")
-    found = tour.find(name, Mapping.configured(assignments(maps, "--map")))
+    declared = named.every().get(methods.spelled(parameters.get("method", "")))
+    mapping = Mapping.configured(assignments(maps, "--map"))
+    found = tour.find(name, mapping := mapping.overridden(declared.graph if declared else {}))
     if text_only:
-        if parameters:
-            raise NeorecError("--print takes no --param. Edit the query's first WITH line instead.")
+        if parameters.keys() - {"method"} or (parameters and not declared):
+            raise InvalidInput(
+                "--print takes no --param but a known method. Edit the query's first WITH line."
+            )
+        if declared:
+            return print(found.pasteable.replace("'blend' AS", f"'{declared.name}' AS"), end="")
         return print(found.pasteable, end="")
     with open_graph(env_file, maps) as graph:
-        rows, mapping = graph.query(name, **parameters), graph.session.mapping
+        rows = graph.query(name, **parameters)
     if format is not Format.json:
         rows = [{key: _captioned(value, mapping) for key, value in row.items()} for row in rows]
     show(rows, format, found.summary)

@@ -4,18 +4,14 @@ import re
 from collections import defaultdict
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from neorec.cli.connection import EnvFileOption, MapOption, open_graph
 from neorec.cli.terminal import Format, FormatOption, say, show
-from neorec.errors import NeorecError
-
-if TYPE_CHECKING:
-    from neorec.data.dataset import Dataset
-    from neorec.graph import Graph
-    from neorec.serving.answer import Answer
+from neorec.errors import InvalidInput
+from neorec.serving.answer import Answer
 
 RECOMMENDED = ("user", "movie", "title", "rank", "score", "method", "because")
 SIMILAR = ("movie", "title", "rank", "score", "method")
@@ -67,9 +63,9 @@ def recommend(
             exclude=exclude or (),
             variety=variety,
             liked=liked or (),
-            history=_history(history, graph, method) if history else None,
+            history=history,
         )
-        show_recommendations(graph, answer, format)
+    show_recommendations(answer, format)
     _remark_if_short(answer, k)
 
 
@@ -102,18 +98,16 @@ def similar(
     _remark_if_short(answer, k)
 
 
-def show_recommendations(graph: "Graph", answer: "Answer", format: Format) -> None:
+def show_recommendations(answer: Answer, format: Format) -> None:
     """A table names the reasons by title; JSON and CSV give their ids."""
     if format is not Format.table:
         return _show(answer, answer, format, RECOMMENDED)
-    from neorec.serving.lookup import titles_of
-
-    titles = titles_of(graph.session, (id for row in answer for id in row["because"]))
+    titles = answer.titles
     rows = [row | {"because": [titles.get(id, id) for id in row["because"]]} for row in answer]
     return _show(answer, rows, format, ("rank", "movie", "title", "score", "because"))
 
 
-def show_explanation(answer: "Answer", format: Format, largest: int = LARGEST) -> None:
+def show_explanation(answer: Answer, format: Format, largest: int = LARGEST) -> None:
     """A table has each part's largest rows and one for the rest; JSON and CSV have all."""
     if format is not Format.table:
         return _show(answer, answer, format, tuple(answer[0]))
@@ -145,14 +139,14 @@ def _total(rows: list[dict[str, Any]]) -> float:
 
 
 def _show(
-    answer: "Answer", rows: list[dict[str, Any]], format: Format, columns: tuple[str, ...]
+    answer: Answer, rows: list[dict[str, Any]], format: Format, columns: tuple[str, ...]
 ) -> None:
     show(rows, format, answer.heading, columns)
     if answer.caveat and rows:
         (print if format is Format.table else say)(answer.caveat)
 
 
-def _remark_if_short(answer: "Answer", k: int) -> None:
+def _remark_if_short(answer: Answer, k: int) -> None:
     if len(answer) < k:
         say(f"Found {len(answer):,} of the {k:,} movies asked for.")
 
@@ -161,20 +155,6 @@ def _years(text: str) -> tuple[int | None, int | None]:
     found = re.fullmatch(r"(\d{4})?(-)?(\d{4})?", text.replace(" ", ""))
     first, dash, last = found.groups() if found else (None, None, None)
     if not (first or last) or (first and last and (not dash or first > last)):
-        raise NeorecError(f"--year takes 1994, 1990-1999, 1990- or -1999, not {text!r}.")
+        raise InvalidInput(f"--year takes 1994, 1990-1999, 1990- or -1999, not {text!r}.")
     last = last if dash else first
     return int(first) if first else None, int(last) if last else None
-
-
-def _history(file: Path, graph: "Graph", method: str | None) -> "Dataset":
-    from neorec.serving.lookup import scored
-    from neorec.sources.history import read_history
-
-    # The model's own data gives the scale of stars that the file's are moved to.
-    model = graph.saved_model(scored(graph.session, method).method)
-    history = read_history(file, model.data if model else graph.export(users=[]))
-    if history.unmatched:
-        say(f"No movie in the graph matches these rows of {file}:")
-        for row in history.unmatched:
-            say(f"  {row}")
-    return history.data

@@ -16,7 +16,7 @@ from neorec.cli.model_options import (
     named,
 )
 from neorec.cli.terminal import say
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput
 
 TOP = 20
 
@@ -47,7 +47,7 @@ def score(
     if changed:
         valued = any(option is not None for option in (top, seed, min_rating, scheduler))
         if valued or settings or weight or variety or not genres:
-            raise NeorecError(
+            raise InvalidInput(
                 "--changed keeps the last run's models and options, and takes only -m. "
                 "Leave out the other options, or --changed."
             )

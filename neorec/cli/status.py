@@ -4,7 +4,8 @@ import inspect
 
 from neorec.cli.connection import EnvFileOption, MapOption, open_graph
 from neorec.cli.terminal import Format, FormatOption, say, show
-from neorec.methods import DEFAULT_METHODS, METHODS, method_class
+from neorec.methods import DEFAULT_METHODS, METHODS
+from neorec.recommenders import named
 
 ADVICE = {
     "empty": "The graph is empty. Run `neorec load SOURCE`, or `neorec demo`.",
@@ -30,20 +31,22 @@ def status(
 
 
 def methods(format: FormatOption = Format.table) -> None:
-    """List the methods, with their parameters and defaults."""
+    """List the methods, and the recommenders of neorec.toml, with their parameters."""
     rows = []
-    for name in METHODS:
-        method = method_class(name)
+    for name, recommender in named.every().items():
+        method = recommender.create()
         parameters = [
-            f"{key}={str(declared.default).lower()}"
+            f"{key}={str(method.parameters[key]).lower()}"
             + (f" ({declared.metadata['help']})" if format is Format.table else "")
             for key, declared in method.declared().items()
         ]
+        entries = [f"{key}={value}" for key, value in recommender.graph.items()]
+        summary = (inspect.getdoc(method) or "").partition("\n")[0]
         rows.append(
             {
                 "method": name,
                 "default": name in DEFAULT_METHODS,
-                "description": (inspect.getdoc(method) or "").partition("\n")[0],
+                "description": summary if name in METHODS else ", ".join([method.name, *entries]),
                 "parameters": "\n".join(parameters) if format is Format.table else parameters,
             }
         )

@@ -7,7 +7,9 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from neorec.errors import NeorecError
+from dotenv import dotenv_values
+
+from neorec.errors import InvalidInput, NotFound, option
 from neorec.localdb import Address, Server
 
 URI = re.compile(r"(bolt|neo4j)(\+s|\+ssc)?://([\w.-]+|\[[\w:.%]+\])(:\d{1,5})?/?(\?.*)?")
@@ -29,9 +31,9 @@ def locate(
     if not (uri := uri or settings.get("NEO4J_URI")):
         return replace(Server().start(), **{name: x for name, x in given.items() if x})
     if "@" in uri:
-        raise NeorecError("Take the login out of the URI: set NEO4J_USERNAME and NEO4J_PASSWORD.")
+        raise InvalidInput("Take the login out of the URI: set NEO4J_USERNAME and NEO4J_PASSWORD.")
     if not URI.fullmatch(uri):
-        raise NeorecError(
+        raise InvalidInput(
             f"{uri!r} is not a Neo4j URI, such as bolt://HOST:7687 or neo4j+s://HOST."
         )
     return Address(
@@ -44,14 +46,14 @@ def locate(
 
 def _settings_in(file: Path) -> Mapping[str, str | None]:
     """An env file stands alone, so that one server's password never goes to another."""
-    from dotenv import dotenv_values
-
     if not file.exists() or file.is_dir():
-        raise NeorecError(f"There is no env file {file}.")
+        raise NotFound(f"There is no env file {file}.")
     try:
         settings = dotenv_values(file, interpolate=False, encoding="utf-8-sig")
     except UnicodeDecodeError:
-        raise NeorecError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
+        raise InvalidInput(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
     if not settings.get("NEO4J_URI"):
-        raise NeorecError(f"{file} has no NEO4J_URI line. Add one, or leave out --env-file.")
+        raise InvalidInput(
+            f"{file} has no NEO4J_URI line. Add one, or leave out {option('env_file')}."
+        )
     return settings

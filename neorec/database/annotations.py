@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from neorec import progress
-from neorec.database import lock
+from neorec.database import lock, schema
 from neorec.database.session import Key, Session
 from neorec.errors import InvalidInput, option
 
@@ -44,6 +44,7 @@ def annotate(session: Session, table: "pd.DataFrame", prefix: str = "") -> int:
         if f"{prefix}axis1" in results:  # The axes of two embeddings do not belong together.
             axes = session.read("annotations/axes", start=f"{prefix}axis")
             scope["names"] = sorted({*scope["names"], *(row["property"] for row in axes)})
+        schema.ensure_indexes(session)
         _refuse_foreign(session, scope)
         # Clearing first means that a run cut short leaves gaps, never a mix of two runs.
         blank = dict.fromkeys(scope["names"])

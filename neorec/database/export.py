@@ -21,12 +21,12 @@ from neorec.data.ids import Ids
 from neorec.database import kinds
 from neorec.database.batching import batches
 from neorec.database.ingest import journal
-from neorec.database.ingest.nodes import repeated_key
 from neorec.database.kinds import Kind
+from neorec.database.mapping import map_option
 from neorec.database.session import Key, Row, Session, Transaction
 from neorec.database.statements import Generic
 from neorec.database.values import joined, numbers, seconds
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput, NotFound
 
 BATCH = 200_000  # ratings held as Python objects at once
 NODES = 10_000  # in one answer
@@ -66,9 +66,9 @@ def _export(
     users.ids.positions(chosen or ())  # raises for an unknown user
     rated = _ratings(tx, users, movies, ratings, timestamps)
     if chosen is None and not len(rated):
-        raise NeorecError(
+        raise NotFound(
             f"The graph has no (:{mapping.user})-[:{mapping.rated}]->(:{mapping.movie}). Load "
-            "ratings with `neorec load`, or name your own relationship with --map rated=TYPE."
+            f"ratings with `neorec load`, or name your own relationship with {map_option('rated')}."
         )
     table = _movie_table(movies.table, mapping.title, mapping.year)
     return Dataset(users.ids, movies.ids, rated, users.table, table, _links(tx, movies))
@@ -98,14 +98,14 @@ def _nodes(
 
 def _with_keys(rows: list[Any], kind: Kind) -> list[Any]:
     if not rows:
-        raise NeorecError(
+        raise NotFound(
             f"The graph has no :{kind.label} nodes. Load data with `neorec load` or `neorec demo`, "
-            f"or name your own label with --map {kind.name}=LABEL."
+            f"or name your own label with {map_option(kind.name)}."
         )
     if not (keyed := [row for row in rows if row[1] is not None]):
-        raise NeorecError(
+        raise NotFound(
             f"No :{kind.label} node has a {kind.key} property. "
-            f"Name the one that identifies them with --map {kind.name}_key=NAME."
+            f"Name the one that identifies them with {map_option(f'{kind.name}_key')}."
         )
     if keyless := len(rows) - len(keyed):
         progress.log.warning("Left out %d :%s nodes with no %s.", keyless, kind.label, kind.key)
@@ -118,13 +118,13 @@ def _as_text(session: Session, kind: Kind, keys: list[Any]) -> pd.Index:
     ids = [str(int(key) if isinstance(key, float) and key.is_integer() else key) for key in keys]
     for id, key in zip(ids, keys, strict=True):
         if stored(id) != key:
-            raise NeorecError(
+            raise InvalidInput(
                 f"The {kind.key} of :{kind.label} nodes must be all text or all integers, and one "
                 f"is {key!r}. Convert it with toString() or toInteger()."
             )
     text = pd.Index(ids, dtype="str")
     if text.has_duplicates:
-        raise repeated_key(kind, keys[text.duplicated().argmax()])
+        raise kind.repeated(keys[text.duplicated().argmax()])
     return text
 
 
@@ -169,9 +169,7 @@ def _links(tx: Transaction, movies: Found) -> dict[str, Links]:
         if rows:
             found[kind] = _gathered(kind, rows, movies, distinct=kind in tx.mapping.links)
         elif kind in tx.mapping.links:
-            raise NeorecError(
-                f"No :{kind} relationship touches a movie. Check the mapping's links."
-            )
+            raise NotFound(f"No :{kind} relationship touches a movie. Check the mapping's links.")
     return found
 
 

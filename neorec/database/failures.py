@@ -5,13 +5,13 @@ from contextlib import contextmanager
 
 from neo4j import exceptions
 
-from neorec.errors import NeorecError
+from neorec.errors import Unavailable
 from neorec.localdb import Address
 
 LOST = (exceptions.ServiceUnavailable, exceptions.SessionExpired, exceptions.DatabaseUnavailable)
 
 
-class Rejected(NeorecError):
+class Rejected(Unavailable):
     """The server turned a statement down. `code` is Neo4j's status code."""
 
     code = ""
@@ -19,17 +19,17 @@ class Rejected(NeorecError):
 
 @contextmanager
 def explained(address: Address, connected: bool = True) -> Iterator[None]:
-    """Turn what the driver raises inside this block into a NeorecError."""
+    """Turn what the driver raises inside this block into one of neorec's errors."""
     server = f"Neo4j at {address.uri}"
     try:
         yield
     except exceptions.AuthError:
-        raise NeorecError(
+        raise Unavailable(
             f"{server} refused the login of {address.username!r}. "
             "Check NEO4J_USERNAME and NEO4J_PASSWORD."
         ) from None
     except LOST as error:
-        raise NeorecError(
+        raise Unavailable(
             f"The connection to {server} was lost. Run the same command again once it is back."
             if connected
             else f"Cannot reach {server}. Check that it is running and that NEO4J_URI is right, "
@@ -40,7 +40,7 @@ def explained(address: Address, connected: bool = True) -> Iterator[None]:
         rejected.code = error.code or ""
         raise rejected from error
     except exceptions.DriverError as error:
-        raise NeorecError(f"Cannot use {server}: {_first_line(str(error))}") from error
+        raise Unavailable(f"Cannot use {server}: {_first_line(str(error))}") from error
 
 
 def _reason(error: exceptions.Neo4jError, address: Address) -> str:

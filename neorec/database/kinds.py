@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from neorec.database.mapping import Mapping
+from neorec.database.mapping import Mapping, map_option
 from neorec.database.statements import Generic
+from neorec.errors import InvalidInput
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,13 @@ class Kind:
 
     def statement(self, name: str) -> Generic:
         return Generic(name, self.label, self.key, self.link)
+
+    def repeated(self, key: object) -> InvalidInput:
+        """The error for a key that several nodes have."""
+        return InvalidInput(
+            f"Several :{self.label} nodes have the {self.key} {key!r}. Merge them, or name a "
+            f"property that tells them apart with {map_option(f'{self.name}_key')}."
+        )
 
 
 def users(mapping: Mapping) -> Kind:

@@ -14,7 +14,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from neorec import progress
-from neorec.database import kinds, schema
 from neorec.database.session import LEASES, Session
 from neorec.errors import NeorecError
 
@@ -41,8 +40,6 @@ def writing(session: Session, job: str = "write") -> Iterator[None]:
         lease = uuid.uuid4().hex
         session.write("lock/lease-take", lease=lease, slots=LEASES)
         try:
-            mapping = session.mapping
-            schema.ensure_indexes(session, [kinds.users(mapping), kinds.movies(mapping)])
             session.lease = lease
             yield
         finally:

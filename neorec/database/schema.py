@@ -3,18 +3,20 @@
 from collections.abc import Iterable
 
 from neorec import progress
+from neorec.database import kinds
 from neorec.database.kinds import Kind
 from neorec.database.session import Session
 
 
-def ensure_indexes(session: Session, kinds: Iterable[Kind]) -> None:
-    """Give each key that has no index one.
+def ensure_indexes(session: Session, others: Iterable[Kind] = ()) -> None:
+    """Index the keys of the users, the movies and these other nodes, where that is not done.
 
     A label with no nodes yet gets a uniqueness constraint. One that has nodes gets a plain index,
     which puts no new rule on whoever wrote them.
     """
     indexed = {(row["label"], row["key"]) for row in session.read("schema/indexes")}
-    for kind in kinds:
+    mapping = session.mapping
+    for kind in dict.fromkeys([kinds.users(mapping), kinds.movies(mapping), *others]):
         if (kind.label, kind.key) in indexed:
             continue
         if session.read(kind.statement("graph/count-nodes"))[0]["nodes"]:

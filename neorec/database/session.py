@@ -1,9 +1,11 @@
 """A connection to one database, which runs the files of cypher/ under one mapping."""
 
+import copy
 import itertools
 import logging
 import os
 import re
+from collections import abc
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -15,7 +17,7 @@ from neorec.database import statements
 from neorec.database.failures import explained
 from neorec.database.mapping import Mapping
 from neorec.database.statements import Statement
-from neorec.errors import NeorecError
+from neorec.errors import Unavailable
 from neorec.localdb import Address
 
 T = TypeVar("T")
@@ -48,17 +50,14 @@ class Transaction:
 
 
 class Session:
-    """Safe to share between threads. A pickled one reconnects, and writes under the same lock.
-
-    Parameters are plain Python values: under the command line the driver does not know numpy.
-    """
+    """Safe to share between threads. Given a run's `lease`, it writes under that run's lock."""
 
     def __init__(self, address: Address, mapping: Mapping, lease: str | None = None) -> None:
         self.address = address
         self.mapping = mapping
         self.lease = lease  # set by `lock.writing`
         self._turns = itertools.count(os.getpid())
-        self._integer_keys: dict[str, bool] = {}
+        self._sample_keys: Row = {}
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()  # read our writes on a cluster
         self.driver = neo4j.GraphDatabase.driver(
             address.uri,
@@ -86,8 +85,12 @@ class Session:
             on_failure.pop_all()
         return session
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Session, (self.address, self.mapping, self.lease)
+    def mapped(self, overrides: abc.Mapping[str, Any]) -> "Session":
+        """The same connection, and the lock if it is held now, under a recommender's mapping."""
+        other = copy.copy(self)
+        other.mapping = self.mapping.overridden(overrides)
+        other._sample_keys = {} if overrides else self._sample_keys
+        return other
 
     def __enter__(self) -> "Session":
         return self
@@ -161,18 +164,19 @@ class Session:
 
     def forget_keys(self) -> None:
         """Look at the graph's keys anew, since its nodes have been replaced."""
-        self._integer_keys.clear()
+        self._sample_keys.clear()
 
     def _key(self, kind: str, id: str) -> Key:
-        if kind not in self._integer_keys:
-            for found, sample in self.read("graph/sample-keys")[0].items():
-                self._integer_keys[found] = isinstance(sample, int | float)
-        whole = self._integer_keys[kind] and re.fullmatch(r"0|-?[1-9][0-9]{0,18}", id)
+        if not self._sample_keys:
+            self._sample_keys |= self.read("graph/sample-keys")[0]
+        whole = isinstance(self._sample_keys[kind], int | float) and re.fullmatch(
+            r"0|-?[1-9][0-9]{0,18}", id
+        )
         return int(id) if whole and abs(int(id)) < 2**63 else id
 
     def _hold_lease(self, tx: Transaction, slot: int) -> None:
         if not tx.run("lock/lease-hold", lease=self.lease, slot=slot):
-            raise NeorecError(
+            raise Unavailable(
                 "This run lost its lock on the database and another has taken over. "
                 "Run the same command again."
             )
@@ -183,4 +187,4 @@ def require_supported(agent: str) -> None:
     version = tuple(map(int, re.findall(r"\d+", agent.partition("/")[2])[:2]))
     if version < OLDEST:
         oldest = ".".join(map(str, OLDEST))
-        raise NeorecError(f"The server is {agent}, and neorec needs {oldest} or later. Upgrade it.")
+        raise Unavailable(f"The server is {agent}, and neorec needs {oldest} or later. Upgrade it.")

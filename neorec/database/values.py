@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from neorec.database.mapping import map_option
 from neorec.database.session import Row
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput
 
 MILLISECONDS = 1e11  # As seconds this is the year 5138; as milliseconds, 1973.
 
@@ -46,9 +47,9 @@ def _number(value: Any, name: str) -> float:
     try:
         return np.nan if value in (None, "") else float(value)
     except (TypeError, ValueError):
-        raise NeorecError(
+        raise InvalidInput(
             f"The {name} property holds {value!r}, which is not a number. "
-            "Correct it, or name another property with --map rating=NAME."
+            f"Correct it, or name another property with {map_option('rating')}."
         ) from None
 
 
@@ -56,7 +57,7 @@ def seconds(values: list[Any], name: str) -> np.ndarray:
     """Seconds since 1970, from seconds, Cypher's `timestamp()`, its dates, or ISO text."""
     try:
         found = numbers(values, name)
-    except NeorecError:
+    except InvalidInput:
         found = np.array([_moment(value, name) for value in values])
     return np.where(np.abs(found) >= MILLISECONDS, found / 1000, found)
 
@@ -64,12 +65,12 @@ def seconds(values: list[Any], name: str) -> np.ndarray:
 def _moment(value: Any, name: str) -> float:
     try:
         return _number(value, name)
-    except NeorecError:
+    except InvalidInput:
         pass
     try:
         return pd.Timestamp.fromisoformat(str(value)).timestamp()
     except ValueError:
-        raise NeorecError(
+        raise InvalidInput(
             f"The {name} property holds {value!r}, which is not a time. "
-            "Correct it, or name another property with --map timestamp=NAME."
+            f"Correct it, or name another property with {map_option('timestamp')}."
         ) from None

@@ -6,7 +6,7 @@ The model travels over Dask's own connections, so the workers need no shared fil
 import logging
 import math
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib.metadata import version
@@ -18,15 +18,15 @@ from neorec import machine, progress
 from neorec.database.mapping import Mapping
 from neorec.database.scores import lists
 from neorec.database.session import Session
-from neorec.errors import NeorecError
+from neorec.errors import Unavailable
 from neorec.localdb import Address
 from neorec.recommenders.fitted import FittedModel
 
 try:
     import distributed
 except ImportError:
-    raise NeorecError(
-        "--scheduler needs Dask. Install neorec with its `dask` extra, here and on the workers."
+    raise Unavailable(
+        "A scheduler needs Dask. Install neorec with its `dask` extra, here and on the workers."
     ) from None
 
 CONNECT_SECONDS = 5
@@ -62,16 +62,16 @@ def _room(share: float, dask_worker: distributed.Worker) -> float:
 
 
 @contextmanager
-def connected(scheduler: str) -> Iterator["Cluster"]:
+def connected(scheduler: str) -> Iterator[Callable[[Session, str, FittedModel, int], int]]:
     """Reach the cluster first, so that a wrong address costs no export and no fit.
 
-    Every worker holds a whole model, so models are fitted to suit the smallest.
+    Yields `Cluster.write`. Every worker holds a whole model, so fits must suit the smallest.
     """
     logging.getLogger("distributed.utils").setLevel(logging.CRITICAL)  # It logs what it raises.
     try:
         client = distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError):
-        raise NeorecError(
+        raise Unavailable(
             f"No Dask scheduler answers at {scheduler!r}. Give its address as tcp://HOST:8786."
         ) from None
     with client:
@@ -79,13 +79,13 @@ def connected(scheduler: str) -> Iterator["Cluster"]:
         cluster.workers()
         found = client.run(version, "neorec", on_error="return")
         if odd := [worker for worker, theirs in found.items() if theirs != version("neorec")]:
-            raise NeorecError(
+            raise Unavailable(
                 f"Worker {odd[0]} lacks neorec {version('neorec')}. Install it there."
             )
         room = min(client.run(_room, WORKER_SHARE).values())
         progress.log.info(f"The smallest worker has {machine.gigabytes(room)} free for a model.")
         with machine.memory_limited(room):
-            yield cluster
+            yield cluster.write
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ class Cluster:
         try:
             self.client.wait_for_workers(1, timeout=WORKER_SECONDS)
         except TimeoutError:
-            raise NeorecError("The Dask cluster has no workers. Start some.") from None
+            raise Unavailable("The Dask cluster has no workers. Start some.") from None
         return len(self.client.nthreads())
 
     def write(self, session: Session, run: str, model: FittedModel, top: int) -> int:
@@ -115,7 +115,7 @@ class Cluster:
                     advance(len(left.pop(number)))
                 if not left:
                     return found
-        raise NeorecError("Dask workers keep dying. Check their logs and memory, and run again.")
+        raise Unavailable("Dask workers keep dying. Check their logs and memory, and run again.")
 
     def _finished(
         self, job: Job, model: FittedModel, blocks: dict[int, np.ndarray]

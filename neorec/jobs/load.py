@@ -4,17 +4,19 @@ import hashlib
 from dataclasses import asdict, dataclass
 
 import numpy as np
+import pandas as pd
 
-from neorec import progress
+from neorec import progress, sources
 from neorec.data.dataset import Dataset
 from neorec.database import lock, schema
 from neorec.database.ingest import collision, journal, nodes, rated, removal
-from neorec.database.ingest.journal import Loads
+from neorec.database.ingest.journal import Journal
 from neorec.database.ingest.nodes import Nodes
 from neorec.database.ingest.tally import Tally
+from neorec.database.scores import runs
 from neorec.database.session import Row, Session
-from neorec.errors import NeorecError
-from neorec.jobs.unscore import unscore
+from neorec.errors import InvalidInput, option
+from neorec.jobs import unscore
 
 
 @dataclass(frozen=True)
@@ -28,11 +30,12 @@ class Loaded:
         return [{"what": what, **asdict(tally)} for what, tally in self.tallies.items()]
 
 
-def load(session: Session, data: Dataset, replace: bool = False, add: bool = False) -> Loaded:
+def load(session: Session, data: Dataset | pd.DataFrame, replace: bool, add: bool) -> Loaded:
+    data = sources.as_dataset(data)
     if replace and add:
-        raise NeorecError("Pass either --replace or --add, not both.")
+        raise InvalidInput(f"Pass either {option('replace')} or {option('add')}, not both.")
     if not (len(data.users) or len(data.movies)):
-        raise NeorecError("The data set is empty, so there is nothing to load.")
+        raise InvalidInput("The data set is empty, so there is nothing to load.")
     digest = _digest(data)
     with lock.writing(session, "load"):
         wanted = nodes.keyed_like_graph(session, nodes.of(session.mapping, data))
@@ -48,21 +51,21 @@ def load(session: Session, data: Dataset, replace: bool = False, add: bool = Fal
     return Loaded(tallies)
 
 
-def holds_other_data(session: Session, data: Dataset) -> bool:
+def holds_other_data(session: Session, data: Dataset | pd.DataFrame) -> bool:
     """Whether the database holds anything but a load of `data` and neorec's results on it."""
-    found = Loads.of(session)
-    if {*found.complete, *found.loading, *found.replacing} - {_digest(data)}:
+    found = Journal.of(session)
+    if {*found.complete, *found.loading, *found.replacing} - {_digest(sources.as_dataset(data))}:
         return True
     return session.read("load/foreign")[0]["found"]
 
 
 def _resumes(session: Session, digest: str) -> bool:
     """Whether this data has been loaded before, whole or in part."""
-    before = Loads.of(session)
+    before = Journal.of(session)
     if before.replacing:
-        raise NeorecError(
+        raise InvalidInput(
             "A `neorec load --replace` has not finished, so parts of two data sets may be in the "
-            "graph. Run it again, with --replace."
+            f"graph. Run it again, with {option('replace', True)}."
         )
     if set(before.loading) - {digest}:
         progress.log.warning("A load of other data never finished. What it wrote stays.")
@@ -71,7 +74,9 @@ def _resumes(session: Session, digest: str) -> bool:
 
 def _clear(session: Session, digest: str) -> None:
     journal.record(session, digest, "replacing", forget=("complete", "loading", "replacing"))
-    unscore(session)
+    with runs.writing(session, "load"):
+        scopes = runs.scopes(session.mapping)
+        unscore.remove(session, [run for run in runs.every(session) if run["scope"] in scopes])
     if staying := removal.remove(session):
         progress.log.warning(
             "%d nodes stay, with their ids, because they hold data that neorec did not write. "

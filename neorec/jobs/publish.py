@@ -1,153 +1,178 @@
-"""Fitted models become SCORE and SIMILAR relationships, under a ScoreRun each."""
+"""Fitted models become SCORE and SIMILAR relationships, under a ScoreRun each.
+
+No list changes before all of a run's models are fitted and saved. Each waits for its turn on disk,
+so a run needs the memory of its largest model, and not of their sum.
+"""
 
 import json
-from collections.abc import Iterable, Iterator
-from contextlib import closing, suppress
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, dataclass
-from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
 
 from neorec import progress
 from neorec.artifacts.saving import Saved, save_model
+from neorec.data.dataset import Dataset
+from neorec.database import schema
 from neorec.database.scores import fingerprints, lists, models, runs
 from neorec.database.scores.fingerprints import Fingerprints
 from neorec.database.scores.lists import Block
 from neorec.database.session import Row, Session, Transaction
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput, NeorecError, option
+from neorec.recommenders import named
 from neorec.recommenders.fitted import FittedModel
-
-if TYPE_CHECKING:
-    from neorec.jobs.cluster import Cluster
 
 MOST = 1000
 
+# Writes a model's scores elsewhere, given the session, the run's id, the model and `top`.
+Workers = Callable[[Session, str, FittedModel, int], int]
+
+
+@dataclass(frozen=True, eq=False)
+class PendingModel:
+    """A saved model whose lists are yet to be written. `run` has the properties of its ScoreRun."""
+
+    session: Session  # under its recommender's mapping
+    saved: Saved
+    run: Row
+    users: int
+    movies: int
+    fingerprints: Fingerprints | None  # of the ratings that it was fitted on
+
+    @classmethod
+    def of(
+        cls, session: Session, model: FittedModel, run: Row, ratings: Fingerprints | None = None
+    ) -> "PendingModel":
+        """Save a model, and add what it says of itself to the properties in `run`."""
+        texts = {
+            "graph": run["graph"],
+            "parameters": model.method.parameters,
+            "options": asdict(model.data.options),
+            "notes": model.notes,
+        }
+        run = run | {key: json.dumps(x, default=lambda n: n.tolist()) for key, x in texts.items()}
+        run |= {"method": model.name, "algorithm": model.method.name, "parts": model.parts}
+        run |= {"scope": session.mapping.scope, "formatVersion": runs.FORMAT_VERSION}
+        run["exact"] = bool(model.model.exact)
+        with progress.task(f"Saving {model.name}"):
+            saved = save_model(model, models.folder(session, run))
+        return cls(session, saved, run, len(model.data.users), len(model.data.movies), ratings)
+
 
 def check_top(top: int) -> None:
-    if not 1 <= top <= MOST:
-        raise NeorecError(f"--top must be from 1 to {MOST}, not {top}.")
+    if top not in range(1, MOST + 1):
+        raise InvalidInput(f"{option('top')} must be from 1 to {MOST}, not {top}.")
+
+
+@contextmanager
+def writing(session: Session) -> Iterator[None]:
+    """Hold the lock, and leave no saved model behind that no run needs."""
+    with runs.writing(session, "score"):
+        models.prune(session)
+        try:
+            yield
+        finally:
+            with suppress(NeorecError):  # With the server away, the next run does it.
+                models.prune(session)
 
 
 def publish(session: Session, model: FittedModel, top: int, similar: bool) -> Row:
+    """Write a model that was fitted elsewhere, under the mapping that its name stands for."""
     check_top(top)
-    with runs.writing(session, "score"):
+    declared = named.every().get(model.name)
+    graph = dict(declared.graph) if declared else {}
+    with writing(session):
+        session = session.mapped(graph)
+        runs.refuse_overwriting(session, model.name, model.method.name)
+        schema.ensure_indexes(session)
         session.forget_keys()
         users = [session.user_key(id) for id in model.data.users[:]]
         if not session.read("graph/users-present", keys=users)[0]["keys"]:
-            raise NeorecError("None of this model's users is in the graph. Load its data first.")
-        size = session.read("graph/size")[0]
-        run = Run(session, runs.new_id(), top, size)
-        return run.write([model.name], [model], similar)[0]
+            raise InvalidInput("None of this model's users is in the graph. Load its data first.")
+        run = session.read("graph/size")[0] | {"run": runs.new_id(), "top": top, "graph": graph}
+        return write_back([PendingModel.of(session, model, run)], similar)[0]
 
 
-class _Turn(NamedTuple):
-    """A model whose lists are yet to be written, and the properties of its ScoreRun."""
+def write_back(
+    waiting: list[PendingModel], similar: bool = True, workers: Workers | None = None
+) -> list[Row]:
+    """Write every model's lists, and return the ScoreRuns. Written models leave `waiting`."""
+    session, names = waiting[0].session, [(x.run["run"], x.run["method"]) for x in waiting]
+    _begin(waiting, similar)
+    waiting.sort(key=lambda pending: not pending.saved.held)  # First those that tie up memory.
+    blocks = chain.from_iterable([_blocks(pending, scores=not workers) for pending in waiting])
+    with closing(_ahead(blocks)) as stream:
+        while waiting:
+            _write(waiting.pop(0), stream, workers)
+    written = {(run["run"], run["method"]): run for run in runs.every(session)}
+    return [written[name] for name in names]
 
-    saved: Saved
-    facts: Row
-    users: int
-    movies: int
+
+def rewrite(session: Session, run: Row, model: FittedModel, data: Dataset, users: list[str]) -> int:
+    """Replace some users' lists, from their histories in `data`. Returns how many it wrote."""
+    model = model.fold_in(data)
+    positions = model.data.users.find(users)
+    positions = positions[positions >= 0]
+    still_there = data.movies.find(model.data.movies.index) >= 0
+    written = 0
+    with progress.task(f"Refreshing {run['method']}", len(positions)) as advance:
+        for some in lists.blocks_of(len(positions), run["top"]):
+            block = lists.scores(model, positions[some], run["top"], still_there)
+            written += lists.write(session, run["run"], run["method"], block, advance)
+    return written
 
 
-@dataclass(frozen=True)
-class Run:
-    """One write-back, by the holder of the lock.
+def _begin(waiting: list[PendingModel], similar: bool) -> None:
+    """Each mapping's first model writes neighbours. Any earlier ones are renewed with their run."""
+    earlier = {(x["method"], x["scope"]) for x in runs.every(waiting[0].session) if x["similar"]}
+    first = {pending.run["scope"]: pending for pending in reversed(waiting)}.values()
+    for pending in waiting:
+        own = {(pending.run["method"], scope) for scope in runs.scopes(pending.session.mapping)}
+        pending.run["similar"] = bool(own & earlier) or (similar and pending in first)
+    waiting[0].session.write("runs/begin", runs=[pending.run for pending in waiting])
 
-    `size` and `fingerprints` describe the graph that the models were fitted on.
-    """
 
-    session: Session
-    id: str
-    top: int
-    size: Row
-    fingerprints: Fingerprints | None = None
-    cluster: "Cluster | None" = None
+def _blocks(pending: PendingModel, scores: bool) -> Iterator[Block]:
+    """All that this process writes of a model, in the order in which it does."""
+    model, run = pending.saved.open(), pending.run
+    for users in lists.blocks_of(pending.users if scores else 0, run["top"]):
+        yield lists.scores(model, users, run["top"])
+    for movies in lists.blocks_of(pending.movies if run["similar"] else 0, runs.NEIGHBOURS):
+        yield lists.neighbours(model, movies, runs.NEIGHBOURS)
 
-    def write(
-        self, order: list[str], fitted: Iterable[FittedModel], similar: bool = True
-    ) -> list[Row]:
-        """Write each model's lists and, if `similar`, the neighbours of the first in `order`.
 
-        No list changes before all models are fitted and saved. Each waits for its turn on disk, so
-        a run needs the memory of its largest model, and not of their sum.
-        """
-        models.prune(self.session)
-        try:
-            waiting = sorted(map(self._saved, fitted), key=lambda x: order.index(x.facts["method"]))
-        except BaseException:
-            with suppress(NeorecError):  # With the server away, the next run does it.
-                models.prune(self.session)
-            raise
-        names = self._begin([turn.facts for turn in waiting], similar)
-        waiting.sort(key=lambda turn: not turn.saved.held)  # First those that tie up memory.
-        with closing(lists.ahead(chain(*map(self._blocks, waiting)))) as blocks:
-            while waiting:
-                self._take(waiting.pop(0), blocks)
-        models.prune(self.session)
-        latest = runs.latest(self.session)
-        return [latest[name] for name in names]
+def _ahead(blocks: Iterator[Block]) -> Generator[Block, None, None]:
+    """The same blocks, each computed while the one before it is written."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, blocks, None)
+        while (block := coming.result()) is not None:
+            coming = pool.submit(next, blocks, None)
+            yield block
 
-    def _saved(self, model: FittedModel) -> _Turn:
-        name = model.name
-        with progress.task(f"Saving {name}"):
-            saved = save_model(model, models.folder(self.session, self.id, name))
-        return _Turn(saved, self._facts(model), len(model.data.users), len(model.data.movies))
 
-    def _begin(self, facts: list[Row], similar: bool) -> list[str]:
-        """Neighbours that a method wrote earlier are renewed too, so that none outlives its run."""
-        earlier = {run["method"] for run in runs.of_mapping(self.session) if run["similar"]}
-        for run in facts:
-            run["similar"] = run["method"] in earlier or (similar and run is facts[0])
-        self.session.write("runs/begin", runs=facts)
-        return [run["method"] for run in facts]
+def _write(pending: PendingModel, blocks: Iterator[Block], workers: Workers | None) -> None:
+    """Write one model's lists, which are the next in `blocks`, and complete its run."""
+    session, run = pending.session, pending.run
+    names = {"run": run["run"], "method": run["method"]}
 
-    def _facts(self, model: FittedModel) -> Row:
-        as_json = partial(json.dumps, default=lambda value: value.tolist())  # numpy's numbers
-        return self.size | {
-            "run": self.id,
-            "method": model.name,
-            "scope": runs.scope(self.session),
-            "formatVersion": runs.FORMAT_VERSION,
-            "parameters": as_json(model.method.parameters),
-            "options": as_json(asdict(model.data.options)),
-            "notes": as_json(model.notes),
-            "exact": bool(model.model.exact),
-            "parts": model.parts,
-            "top": self.top,
-        }
-
-    def _blocks(self, turn: _Turn) -> Iterator[Block]:
-        """All that this process writes of a model, in the order in which it does."""
-        model = turn.saved.open()
-        if not self.cluster:
-            for users in lists.blocks_of(turn.users, self.top):
-                yield lists.scores(model, users, self.top)
-        if turn.facts["similar"]:
-            for movies in lists.blocks_of(turn.movies, runs.NEIGHBOURS):
-                yield lists.neighbours(model, movies, runs.NEIGHBOURS)
-
-    def _take(self, turn: _Turn, blocks: Iterator[Block]) -> None:
-        name, movies = turn.facts["method"], 0
-        if self.cluster:
-            users = self.cluster.write(self.session, self.id, turn.saved.open(), self.top)
-        else:
-            users = self._write("scores", name, turn.users, blocks)
-        if turn.facts["similar"]:
-            movies = self._write("similar movies", name, turn.movies, blocks)
-        self.session.transact(partial(self._complete, name, users, movies))
-
-    def _write(self, what: str, method: str, count: int, blocks: Iterator[Block]) -> int:
-        """Write the next `count` lists. Returns how many of their owners the graph has."""
+    def write(what: str, count: int) -> int:
         found = 0
-        with progress.task(f"Writing {method}'s {what}", count) as advance:
+        with progress.task(f"Writing {run['method']}'s {what}", count) as advance:
             while count:
                 block = next(blocks)
-                found += lists.write(self.session, self.id, method, block, advance)
+                found += lists.write(session, run["run"], run["method"], block, advance)
                 count -= len(block.positions)
         return found
 
-    def _complete(self, method: str, users: int, movies: int, tx: Transaction) -> None:
-        if self.fingerprints is not None:
-            fingerprints.save(tx, self.id, method, self.fingerprints)
-        names = {"run": self.id, "method": method, "ours": runs.OURS}
-        tx.run("runs/complete", users=users, movies=movies, **names)
+    def complete(tx: Transaction) -> None:
+        if pending.fingerprints is not None:
+            fingerprints.save(tx, run, pending.fingerprints)
+        tx.run("runs/complete", users=users, movies=movies, scopes=runs.scopes(tx.mapping), **names)
+
+    if workers:
+        users = workers(session, run["run"], pending.saved.open(), run["top"])
+    else:
+        users = write("scores", pending.users)
+    movies = write("similar movies", pending.movies) if run["similar"] else 0
+    session.transact(complete)

@@ -1,67 +1,61 @@
 """New lists for the users whose ratings changed, from the saved models and with no fitting."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from neorec import progress
+import neorec
+from neorec import database, jobs, progress
+from neorec.arguments import listed
 from neorec.database.scores import fingerprints, models, runs
 from neorec.database.scores.fingerprints import Fingerprints
 from neorec.database.session import Row, Session, Transaction
-from neorec.errors import NeorecError
-from neorec.methods import known_names
-
-if TYPE_CHECKING:
-    from neorec.data.dataset import Dataset
-    from neorec.recommenders.fitted import FittedModel
+from neorec.errors import InvalidInput
 
 DRIFT = 0.2  # Once this share of users has been refreshed, a full run is due.
-FULL_RUN = "Run `neorec score` without --changed."
 
 
-@dataclass(frozen=True)
-class Basis:
+class Basis(NamedTuple):
     """What a complete run left to build on."""
 
     run: Row
-    model: "FittedModel"
+    model: "neorec.FittedModel"
     fingerprints: Fingerprints
 
 
-def refresh(session: Session, methods: str | Iterable[str] | None = None) -> list[Row]:
-    """Refresh these methods (default: all that are scored and can be).
-
-    Returns a row per method: its `method` and `run`, how many `users` got a new list, and why a
-    full run is `due`, if it is.
-    """
-    names = known_names(methods)
-    with runs.writing(session, "refresh"):
-        with progress.task("Finding the changed users"), ThreadPoolExecutor(1) as pool:
-            size = session.read("graph/size")[0]
-            scan = pool.submit(fingerprints.current, session)
-            bases = _bases(session, names)  # Meanwhile, which hides the numerical imports.
-            now = scan.result()
-        changed = [fingerprints.changed(base.run, base.fingerprints, now) for base in bases]
-        data = _export(session, set().union(*changed)) if any(changed) else None
+def refresh(session: Session, methods: str | Iterable[str] | None) -> list[Row]:
+    """Refresh these recommenders, or all that are scored and can be."""
+    with runs.writing(session, "refresh"), ThreadPoolExecutor(1) as pool:
+        with progress.task("Finding the changed users"):
+            latest = runs.latest(session)
+            known = list(latest.values())
+            names = [runs.known_name(x, known) for x in listed(methods or list(latest))]
+            sessions = {x: runs.session_of(session, latest[x]) for x in names if x in latest}
+            by_mapping = {each.mapping: each for each in sessions.values()}
+            scans = {key: pool.submit(fingerprints.current, x) for key, x in by_mapping.items()}
+            groups = defaultdict(list)  # The models are opened while the server scans.
+            for basis in _bases(session, latest, names, required=bool(methods)):
+                groups[sessions[basis.run["method"]].mapping].append(basis)
+            now = {mapping: scans[mapping].result() for mapping in groups}
         return [
-            _refresh(session, base, users, data, now, size)
-            for base, users in zip(bases, changed, strict=True)
+            row for key, bases in groups.items() for row in _group(by_mapping[key], bases, now[key])
         ]
 
 
-def _bases(session: Session, names: list[str] | None) -> list[Basis]:
-    """A method that was asked for by name must be usable; any other may be left out."""
-    latest, bases, obstacles = runs.latest(session), [], []
-    for name in dict.fromkeys(latest if names is None else names):
+def _bases(
+    session: Session, latest: dict[str, Row], names: list[str], required: bool
+) -> list[Basis]:
+    bases, obstacles = [], []
+    for name in dict.fromkeys(names):
         basis = _basis(session, latest[name]) if name in latest else "has not been scored"
         if isinstance(basis, Basis):
             bases.append(basis)
         else:
             obstacles.append(f"{name} {basis}")
-    if not bases or (obstacles and names is not None):
+    if not bases or (obstacles and required):
         cause = "; ".join(obstacles) or "nothing has been scored yet"
-        raise NeorecError(f"Cannot refresh: {cause}. {FULL_RUN}")
+        raise InvalidInput(f"Cannot refresh: {cause}. A full run is needed: `neorec score`.")
     for obstacle in obstacles:
         progress.log.warning("Left as it is until the next full run: %s.", obstacle)
     return bases
@@ -80,55 +74,32 @@ def _basis(session: Session, run: Row) -> Basis | str:
     return Basis(run, model, then)
 
 
-def _export(session: Session, users: set[str]) -> "Dataset":
-    from neorec.database.export import export
+def _group(session: Session, bases: list[Basis], now: Fingerprints) -> list[Row]:
+    """Refresh the recommenders of one mapping, which share an export."""
+    size, rows = session.read("graph/size")[0], []
+    changed = [fingerprints.changed(basis.run, basis.fingerprints, now) for basis in bases]
+    if keys := [session.user_key(user) for user in sorted(set().union(*changed))]:
+        present = session.read("graph/users-present", keys=keys)[0]["keys"]
+        data = database.export.export(session, map(str, present))
+    for (run, model, _), users in zip(bases, changed, strict=True):
+        names = {"run": run["run"], "method": run["method"]}
+        written, refreshed = 0, run.get("refreshedUsers", 0) + len(users)
+        if users:
+            session.write("runs/refresh-begin", users=users, **names)
+            written = jobs.publish.rewrite(session, run, model, data, users)
+            _complete(session, names | size | {"refreshedUsers": refreshed}, now)
+        due = None
+        if refreshed > DRIFT * len(model.data.users):
+            due = f"{refreshed:,} lists have been refreshed since the models were fitted"
+        elif size["movies"] > run["movies"]:
+            due = "the graph has new movies, which only a fit can bring into the lists"
+        rows.append(names | {"users": written, "due": due})
+    return rows
 
-    keys = [session.user_key(user) for user in sorted(users)]
-    return export(session, map(str, session.read("graph/users-present", keys=keys)[0]["keys"]))
 
-
-def _refresh(
-    session: Session,
-    basis: Basis,
-    users: list[str],
-    data: "Dataset | None",
-    now: Fingerprints,
-    size: Row,
-) -> Row:
-    run = basis.run
-    names = {"run": run["run"], "method": run["method"]}
-    written, refreshed = 0, run.get("refreshedUsers", 0) + len(users)
-
+def _complete(session: Session, run: Row, now: Fingerprints) -> None:
     def complete(tx: Transaction) -> None:
-        fingerprints.save(tx, run["run"], run["method"], now)
-        tx.run("runs/refresh-complete", refreshedUsers=refreshed, **names, **size)
+        fingerprints.save(tx, run, now)
+        tx.run("runs/refresh-complete", **run)
 
-    if users and data is not None:
-        session.write("runs/refresh-begin", users=users, **names)
-        written = _write(session, basis, users, data)
-        session.transact(complete)
-    return names | {"users": written, "due": _due(basis, refreshed, size["movies"])}
-
-
-def _write(session: Session, basis: Basis, users: list[str], data: "Dataset") -> int:
-    from neorec.database.scores import lists
-
-    run, model = basis.run, basis.model.fold_in(data)
-    positions = model.data.users.find(users)
-    positions = positions[positions >= 0]
-    still_there = data.movies.find(model.data.movies.index) >= 0
-    written = 0
-    with progress.task(f"Refreshing {run['method']}", len(positions)) as advance:
-        for some in lists.blocks_of(len(positions), run["top"]):
-            block = lists.scores(model, positions[some], run["top"], still_there)
-            written += lists.write(session, run["run"], run["method"], block, advance)
-    return written
-
-
-def _due(basis: Basis, refreshed: int, movies: int) -> str | None:
-    """Why refreshing is no longer enough, if it is not."""
-    if refreshed > DRIFT * len(basis.model.data.users):
-        return f"{refreshed:,} lists have been refreshed since the models were fitted"
-    if movies > basis.run["movies"]:
-        return "the graph has new movies, which only a fit can bring into the lists"
-    return None
+    session.transact(complete)

@@ -1,62 +1,96 @@
-"""A full run: export the graph, fit the methods, write their lists back."""
+"""A full run: export the graph, fit the recommenders, write their lists back."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import asdict
-from typing import TYPE_CHECKING
+from collections import defaultdict
+from contextlib import nullcontext
+from dataclasses import asdict, dataclass
 
-from neorec import machine, progress
+from neorec import jobs, machine, progress
 from neorec.arguments import checked_variety
 from neorec.data.histories import GraphOptions
+from neorec.database import schema
 from neorec.database.export import export
 from neorec.database.scores import fingerprints, runs
 from neorec.database.session import Row, Session
-from neorec.errors import NeorecError, TooLarge
-from neorec.jobs.publish import Run, check_top
-from neorec.methods import Method
+from neorec.errors import InvalidInput, TooLarge
+from neorec.jobs import publish
+from neorec.jobs.publish import PendingModel
 from neorec.methods.shared import Shared
-from neorec.recommenders import named
 from neorec.recommenders.fitted import FittedModel
 from neorec.recommenders.fitting import fit
-
-if TYPE_CHECKING:
-    from neorec.jobs.cluster import Cluster
+from neorec.recommenders.named import Recommender
 
 MOST_RATINGS = 2_000_000_000  # sparse matrices count their entries in 32 bits
 BYTES_PER_RATING = 40  # less than any run needs
 
 
-def score(
-    session: Session,
-    methods: named.Choice | Iterable[named.Choice] | None = None,
-    *,
-    top: int = 20,
-    genres: bool = True,
-    weight: bool = False,
-    min_rating: float | None = None,
-    variety: float = 0,
-    scheduler: str | None = None,
-    skip_too_large: bool = False,
-) -> list[Row]:
-    """Score every user, and return the properties of each method's ScoreRun.
+@dataclass(frozen=True)
+class Settings:
+    """The keywords of `Graph.score`, which describes them."""
 
-    With the default methods, or `skip_too_large`, one that would not fit in memory is left out.
-    """
-    chosen = [recommender.create() for recommender in named.chosen(methods)]
-    names = [method.name for method in chosen]
-    if not names or len(set(names)) < len(names):
-        raise NeorecError("Name at least one method, and none twice.")
-    check_top(top)
-    checked_variety(variety)
-    options = GraphOptions(genres, weight, min_rating)
-    with _cluster(scheduler) as cluster, runs.writing(session, "score"):
-        # Taken first: a rating that arrives during the export then counts as a change.
-        with progress.task("Taking the ratings' fingerprints"):
-            size = session.read("graph/size")[0]
-            _require_room(size["ratings"])
-            before = fingerprints.current(session)
-        fitted = _fitted(session, chosen, options, variety, skip_too_large or methods is None)
-        return Run(session, runs.new_id(), top, size, before, cluster).write(names, fitted)
+    top: int
+    genres: bool
+    weight: bool
+    min_rating: float | None
+    variety: float
+    scheduler: str | None
+    skip_too_large: bool
+
+
+def score(session: Session, recommenders: list[Recommender], settings: Settings) -> list[Row]:
+    """Score every user, and return the properties of each recommender's ScoreRun."""
+    methods = {recommender.name: recommender.create() for recommender in recommenders}
+    if len(methods) < len(recommenders):
+        raise InvalidInput("A name is given twice. Name each setting with `neorec.Recommender`.")
+    publish.check_top(settings.top)
+    checked_variety(settings.variety)
+    groups = defaultdict(list)  # Recommenders of one mapping share an export.
+    for recommender in recommenders:
+        groups[session.mapped(recommender.graph).mapping].append(recommender)
+    scheduler, run = settings.scheduler, runs.new_id()
+    cluster = nullcontext() if scheduler is None else jobs.cluster.connected(scheduler)
+    with cluster as workers, publish.writing(session):
+        for each in recommenders:
+            runs.refuse_overwriting(session.mapped(each.graph), each.name, methods[each.name].name)
+        waiting = [x for group in groups.values() for x in _fitted(session, group, run, settings)]
+        waiting.sort(key=lambda pending: list(methods).index(pending.run["method"]))
+        return publish.write_back(waiting, workers=workers)
+
+
+def _fitted(
+    session: Session, recommenders: list[Recommender], run_id: str, settings: Settings
+) -> list[PendingModel]:
+    """Fit and save the recommenders of one mapping, one at a time."""
+    session = session.mapped(recommenders[0].graph)
+    schema.ensure_indexes(session)
+    # Taken first: a rating that arrives during the export then counts as a change.
+    with progress.task("Taking the ratings' fingerprints"):
+        run: Row = session.read("graph/size")[0] | {"run": run_id, "top": settings.top}
+        _require_room(run["ratings"])
+        ratings = fingerprints.current(session)
+    options = GraphOptions(settings.genres, settings.weight, settings.min_rating)
+    times = any(recommender.create().reads_ratings for recommender in recommenders)
+    data = export(session, ratings=times or options.read_ratings, timestamps=times)
+    shared, waiting = Shared(data.with_options(**asdict(options))), []
+    for recommender in [] if settings.skip_too_large else recommenders:
+        recommender.create().require_room(shared.data)
+    # Those that need L+ come last, since its matrix stays.
+    ordered = sorted(recommenders, key=lambda recommender: recommender.create().reads_lplus)
+    for recommender in ordered:
+        try:
+            model = _fit(recommender, shared).with_variety(settings.variety)
+            facts = run | {"graph": dict(recommender.graph)}
+            waiting.append(PendingModel.of(session, model, facts, ratings))
+            del model
+        except TooLarge as error:
+            if not settings.skip_too_large or (recommender is ordered[-1] and not waiting):
+                raise
+            progress.log.warning("Skipped %s. %s", recommender.name, error)
+    return waiting
+
+
+def _fit(recommender: Recommender, shared: Shared) -> FittedModel:
+    with progress.task(f"Fitting {recommender.name}"):
+        return fit(recommender, shared.data, shared=shared)
 
 
 def _require_room(ratings: int) -> None:
@@ -66,37 +100,3 @@ def _require_room(ratings: int) -> None:
             f"The graph has {ratings:,} ratings, and this machine can score {most:,}. Each takes "
             f"{BYTES_PER_RATING} bytes of memory or more, and the limit is {MOST_RATINGS:,}."
         )
-
-
-def _fitted(
-    session: Session, methods: list[Method], options: GraphOptions, variety: float, skip: bool
-) -> Iterator[FittedModel]:
-    """One model at a time. None is kept here, and the data goes after the last."""
-    times = any(method.reads_ratings for method in methods)
-    data = export(session, ratings=times or options.read_ratings, timestamps=times)
-    data = data.with_options(**asdict(options))
-    if not skip:
-        for method in methods:
-            method.require_room(data)
-    skipped, shared = 0, Shared(data)
-    for method in sorted(methods, key=lambda method: method.reads_lplus):  # Its matrix stays.
-        try:
-            yield _fit(method, shared).with_variety(variety)
-        except TooLarge as error:
-            skipped += 1
-            if not skip or skipped == len(methods):
-                raise
-            progress.log.warning("Skipped %s. %s", method.name, error)
-
-
-def _fit(method: Method, shared: Shared) -> FittedModel:
-    with progress.task(f"Fitting {method.name}"):
-        return fit(method, shared.data, shared=shared)
-
-
-def _cluster(scheduler: str | None) -> AbstractContextManager["Cluster | None"]:
-    if scheduler is None:
-        return nullcontext()
-    from neorec.jobs.cluster import connected
-
-    return connected(scheduler)

@@ -1,10 +1,8 @@
 """What is loaded, what is scored, and whether the scores still match the ratings."""
 
-from collections.abc import Callable
-from functools import cache, partial
-
 from neorec.database import lock
 from neorec.database.ingest import journal
+from neorec.database.mapping import Mapping
 from neorec.database.scores import fingerprints, runs
 from neorec.database.scores.fingerprints import Fingerprints
 from neorec.database.session import Row, Session
@@ -13,12 +11,12 @@ COLUMNS = ("name", "state", "users", "movies", "ratings", "changed", "top", "run
 
 
 def status(session: Session) -> list[Row]:
-    """A row for the graph, then one for each method that has been scored."""
+    """A row for the graph, then one for each recommender that has been scored."""
     job, size = lock.holder(session), session.read("graph/size")[0]
-    now = cache(partial(fingerprints.current, session))
+    scans: dict[Mapping, Fingerprints] = {}
     rows = [{"name": "graph", "state": _graph_state(session, job, size)} | size]
     for run in runs.latest(session).values():
-        rows.append(_facts(run) | _state(session, run, job, size, now))
+        rows.append(_facts(run) | _state(runs.session_of(session, run), run, job, scans))
     return [{column: row.get(column) for column in COLUMNS} for row in rows]
 
 
@@ -36,9 +34,7 @@ def _facts(run: Row) -> Row:
     return run | {"name": run["method"], "updated": when}
 
 
-def _state(
-    session: Session, run: Row, job: str | None, size: Row, now: Callable[[], Fingerprints]
-) -> Row:
+def _state(session: Session, run: Row, job: str | None, scans: dict[Mapping, Fingerprints]) -> Row:
     """A run that was killed could not say so: only a live holder of the lock is running."""
     if run["status"] == "running":
         return {"state": "running" if job == "score" else "interrupted"}
@@ -46,8 +42,11 @@ def _state(
         return {"state": "removing" if job in ("unscore", "load") else "interrupted"}
     if run["status"] != "complete":
         return {"state": run["status"]}
-    then = fingerprints.saved(session, run)
-    changed = None if then is None else len(fingerprints.changed(run, then, now()))
+    size, changed = session.read("graph/size")[0], None
+    if (then := fingerprints.saved(session, run)) is not None:
+        if session.mapping not in scans:
+            scans[session.mapping] = fingerprints.current(session)
+        changed = len(fingerprints.changed(run, then, scans[session.mapping]))
     moved = run["ratings"] != size["ratings"] if changed is None else changed > 0
     if "pending" in run:
         state = "running" if job == "refresh" else "interrupted"

@@ -3,28 +3,34 @@
 from collections.abc import Iterable
 
 from neorec import progress
+from neorec.arguments import listed
 from neorec.database.batching import batches
 from neorec.database.scores import models, runs
-from neorec.database.session import Session
-from neorec.methods import known_names
+from neorec.database.session import Row, Session
 
 ENTRIES_PER_TRANSACTION = 10_000
 
 
 def unscore(session: Session, methods: str | Iterable[str] | None = None) -> int:
-    """Delete the lists, runs and saved models of these methods (default: all), under any mapping.
-
-    Returns the number of relationships deleted.
-    """
-    which = {"ours": runs.OURS, "methods": known_names(methods)}
+    """Remove these recommenders' runs (default: all), under any mapping."""
     with runs.writing(session, "unscore"):
-        session.write("unscore/begin", **which)
-        owners = session.read("unscore/owners", **which)
-        with progress.task("Removing scores", len(owners)) as advance:
-            # Whole lists at a time, so that a stop midway leaves no part of one.
-            for batch in batches(owners, lambda row: row["entries"], ENTRIES_PER_TRANSACTION):
-                session.write("unscore/lists", owners=[row["owner"] for row in batch], **which)
-                advance(len(batch))
-        models.prune(session)
-        session.write("unscore/runs", **which)
+        if methods is None:
+            return remove(session, None)
+        every = runs.every(session)
+        names = [runs.known_name(name, every) for name in listed(methods)]
+        return remove(session, [run for run in every if run["method"] in names])
+
+
+def remove(session: Session, chosen: list[Row] | None) -> int:
+    """Delete some runs, or all, with their lists and models. Returns how many entries went."""
+    which = None if chosen is None else [(run["run"], run["method"]) for run in chosen]
+    session.write("unscore/begin", runs=which)
+    owners = session.read("unscore/owners", runs=which)
+    with progress.task("Removing scores", len(owners)) as advance:
+        # Whole lists at a time, so that a stop midway leaves no part of one.
+        for batch in batches(owners, lambda row: row["entries"], ENTRIES_PER_TRANSACTION):
+            session.write("unscore/lists", owners=[row["owner"] for row in batch], runs=which)
+            advance(len(batch))
+    models.prune(session)
+    session.write("unscore/runs", runs=which)
     return sum(row["entries"] for row in owners)

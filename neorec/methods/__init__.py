@@ -1,10 +1,8 @@
 """The registry of methods. Each is imported only when asked for."""
 
-from collections.abc import Iterable
 from importlib import import_module
 from typing import Any
 
-from neorec.arguments import listed
 from neorec.errors import NotFound
 from neorec.methods.method import Method
 
@@ -39,11 +37,6 @@ def known_name(name: str) -> str:
     if spelled(name) not in METHODS:
         raise NotFound(f"There is no method {name!r}. Choose from: {', '.join(METHODS)}.")
     return spelled(name)
-
-
-def known_names(names: str | Iterable[str] | None) -> list[str] | None:
-    """The same of one name or several. None, which stands for all, stays None."""
-    return None if names is None else [known_name(name) for name in listed(names)]
 
 
 def method_class(name: str) -> type[Method]:

@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from neorec.arguments import listed
-from neorec.data.dataset import Dataset
 from neorec.errors import InvalidInput, NotFound
+
+if TYPE_CHECKING:
+    from neorec.data.dataset import Dataset
 
 Years: TypeAlias = int | Sequence[int | None] | None
 
@@ -22,7 +24,11 @@ class Filters:
     year: Years = None
     exclude: str | Iterable[str] = ()
 
-    def allowed(self, data: Dataset) -> np.ndarray:
+    def __bool__(self) -> bool:
+        """Whether any filter is set."""
+        return bool(listed(self.genre) or listed(self.exclude)) or self.year is not None
+
+    def allowed(self, data: "Dataset") -> np.ndarray:
         """A mask of the movies of `data` that pass."""
         allowed = np.ones(len(data.movies), bool)
         if genres := listed(self.genre):
@@ -34,7 +40,7 @@ class Filters:
         return allowed
 
 
-def _in_genres(data: Dataset, genres: list[str]) -> np.ndarray:
+def _in_genres(data: "Dataset", genres: list[str]) -> np.ndarray:
     if "genre" not in data.links:
         raise InvalidInput("These movies have no genres to filter by.")
     links = data.links["genre"]
@@ -46,7 +52,7 @@ def _in_genres(data: Dataset, genres: list[str]) -> np.ndarray:
     return links.matrix @ np.isin(known, [genre.casefold() for genre in genres]) > 0
 
 
-def _in_years(data: Dataset, year: Years) -> np.ndarray:
+def _in_years(data: "Dataset", year: Years) -> np.ndarray:
     ends = [year, year] if isinstance(year, Integral) else listed(year)
     if len(ends) != 2 or not all(end is None or isinstance(end, Integral) for end in ends):
         raise InvalidInput(f"A year is like 1994, (1990, 1999) or (1990, None), not {year!r}.")

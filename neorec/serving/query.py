@@ -3,16 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
+from neorec import database
 from neorec.arguments import checked_length
 from neorec.database import tour
+from neorec.database.scores import runs
 from neorec.database.session import Row, Session
 from neorec.errors import InvalidInput
+from neorec.ranking.filters import Filters
 from neorec.serving import lookup
-
-
-def rows(session: Session, name: str, /, **parameters: Any) -> list[Row]:
-    query = tour.find(name, session.mapping)
-    return session.run(query.bound, {**query.examples, **parameters})
 
 
 def run(session: Session, name: str, given: Mapping[str, Any]) -> list[Row]:
@@ -21,13 +19,12 @@ def run(session: Session, name: str, given: Mapping[str, Any]) -> list[Row]:
     for unknown in given.keys() - query.examples.keys():
         choices = f"It has: {', '.join(query.examples)}." if query.examples else "It has none."
         raise InvalidInput(f"{query.name} has no parameter {unknown!r}. {choices}")
-    # A method that is left out is the best one scored, which need not be the file's example.
-    typed = {**query.examples, **given}
-    if "method" in typed:
-        similar = ":SIMILAR" in query.bound
-        typed["method"] = lookup.scored(session, given.get("method"), similar).method
+    typed = query.examples | dict(given)
+    if "method" in typed:  # One that is left out is the best one scored, not the file's example.
+        scored = lookup.scored(session, given.get("method"), ":SIMILAR" in query.bound)
+        session, typed["method"] = runs.session_of(session, scored), scored["method"]
     values = {key: _value(session, key, typed[key], query.examples[key]) for key in typed}
-    return session.run(query.bound, values)
+    return session.run(tour.find(name, session.mapping).bound, values)
 
 
 def _value(session: Session, name: str, value: Any, example: Any) -> Any:
@@ -37,13 +34,14 @@ def _value(session: Session, name: str, value: Any, example: Any) -> Any:
         case "userId":
             return lookup.user(session, value).key
         case "movieId":
-            return lookup.movies(session, [value])[0]
+            return session.movie_key(lookup.movies(session, [value])[0])
         case "movieIds":
-            return lookup.movies(session, value.split(",") if isinstance(value, str) else value)
+            names = value.split(",") if isinstance(value, str) else value
+            return [session.movie_key(id) for id in lookup.movies(session, names)]
         case "otherMethod":
-            return lookup.scored(session, value).method
-        case "genre":
-            return lookup.genres(session, [value])[0]
+            return lookup.scored(session, value)["method"]
+        case "genre":  # An unknown one raises.
+            Filters(genre=value).allowed(database.export.export(session, users=[]))
         case "k":
             return checked_length(value)
     try:

@@ -141,7 +141,7 @@ def other_catalogue():
 def test_another_data_set_under_the_same_ids_is_refused_before_any_write(graph, other):
     graph.load(planted_tastes())
     before = snapshot(graph)
-    with pytest.raises(NeorecError, match="--replace"):
+    with pytest.raises(NeorecError, match="replace=True"):
         graph.load(other)
     assert snapshot(graph) == before
     graph.load(other, add=True)
@@ -294,5 +294,5 @@ def test_movielens_100k_loads_and_then_refuses_the_other_releases(graph, real_da
     pd.testing.assert_frame_equal(back.to_frame(), data.to_frame())
     small = neorec.read(real_data("ml-latest-small"))
     for other in small, Dataset.from_tables(small.to_frame()):
-        with pytest.raises(NeorecError, match="--replace"):
+        with pytest.raises(NeorecError, match="replace=True"):
             graph.load(other)

@@ -103,7 +103,7 @@ def test_a_killed_run_shows_and_blocks_nothing(graph, undisturbed, pytestconfig,
         finally:
             child.send_signal(how)
     assert "--replace` has not finished" in journal.unfinished(graph.session)
-    with pytest.raises(NeorecError, match="again, with --replace"):
+    with pytest.raises(NeorecError, match="again, with `replace=True`"):
         graph.load(DATA)
     graph.load(DATA, replace=True)
     assert snapshot(graph) == undisturbed

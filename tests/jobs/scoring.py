@@ -47,7 +47,7 @@ def assert_same(lists, expected):
 def assert_from(lists, model, top=20):
     """The lists are what the model itself recommends to its users."""
     table = model.recommend(k=top)
-    table = table[table["method"] == model.method.name]
+    table = table[table["method"] == model.name]
     assert lists.keys() == set(table["user"])
     for user, rows in table.groupby("user"):
         assert [movie for movie, _ in lists[user]] == list(rows["movie"])

@@ -118,5 +118,5 @@ def test_what_cannot_be_refreshed_says_why(scored, cli):
     with pytest.raises(NeorecError, match="bpr has not been scored"):
         scored.refresh(["lplus", "bpr"])
     shutil.rmtree(machine.home() / "models")
-    with pytest.raises(NeorecError, match=r"lplus has no saved model.*without --changed"):
+    with pytest.raises(NeorecError, match=r"lplus has no saved model.*full run"):
         scored.refresh()

@@ -99,3 +99,17 @@ def test_a_method_that_cannot_take_new_ratings_still_leaves_them_out(graph, cli)
     assert first not in [row["movie"] for row in found]
     assert "neorec score -m dijkstra" in cli("recommend", "1").stderr
     assert {row["method"] for row in graph.recommend("late")} == {"similar"}
+
+
+def test_a_deleted_movie_is_not_offered_by_the_model(graph):
+    graph.load(planted_tastes(users=24, movies=40, per_user=6))
+    graph.score("lplus", top=2)
+    asked = [
+        lambda: graph.recommend(liked="0"),
+        lambda: graph.recommend("1"),
+        lambda: graph.similar("0", 25),
+    ]
+    for ask in asked:
+        first = ask()[0]["movie"]
+        graph.session.run("MATCH (m:Movie {movieId: $id}) DETACH DELETE m", {"id": first})
+        assert first not in [row["movie"] for row in ask()]

@@ -5,9 +5,10 @@ import io
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 
-from neorec import NeorecError
+from neorec import InvalidInput, NeorecError
 
 SCIENCE_FICTION = ["23", "24", "25", "50"]
 
@@ -42,12 +43,12 @@ def test_a_table_names_reasons_by_title_and_says_when_they_are_evidence(demo, cl
 
 
 @pytest.mark.parametrize("arguments", [["recommend", "42"], ["similar", "Toy Story"]])
-def test_plain_commands_leave_the_numerical_stack_alone(demo, arguments):
+def test_plain_commands_import_neither_scipy_nor_the_compiler(demo, arguments):
     command = [sys.executable, "-X", "importtime", "-m", "neorec", *arguments]
     ended = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in ended.stderr.splitlines()}
     assert "neo4j" in imported
-    assert not {name for name in imported if name.startswith(("numpy.", "pandas.", "numba."))}
+    assert not {name for name in imported if name.startswith(("scipy.", "numba."))}
 
 
 @pytest.mark.parametrize(
@@ -192,3 +193,13 @@ def test_a_title_that_fits_several_lists_them(demo):
     with pytest.raises(NeorecError, match="fits several") as raised:
         demo.similar("lord of the rings")
     assert str(raised.value).count("The Lord of the Rings") == 3
+
+
+def test_python_takes_lists_of_years_and_dataframes_and_names_its_own_keywords(demo):
+    assert demo.recommend(42, year=[1980, 1999]) == demo.recommend("42", year=(1980, 1999))
+    history = pd.DataFrame({"user": "you", "movie": SCIENCE_FICTION})
+    assert demo.recommend(history=history) == demo.recommend(liked=SCIENCE_FICTION)
+    with pytest.raises(InvalidInput, match="Give one movie"):
+        demo.similar([1, 2])
+    with pytest.raises(InvalidInput, match="`liked` or `history`"):
+        demo.recommend()

@@ -21,6 +21,27 @@ def test_a_pasted_file_gives_the_rows_that_the_command_does(demo, cli, rows, nam
     assert cli("query", name).returncode == cli("query", name, "--format", "csv").returncode == 0
 
 
+def test_the_tour_gives_what_the_packages_own_statements_do(demo, no_model, rate):
+    def assert_same(of_tour, own, columns=("movie", "title", "score")):
+        assert len(of_tour) == len(own) > 0
+        for row, other in zip(of_tour, own, strict=True):
+            assert [row[x] for x in columns] == pytest.approx([other[x] for x in columns])
+            assert row.get("becauseIds") in (None, other.get("because"))
+
+    rate("42", [demo.recommend("42")[1]["movie"]])
+    rate("late", ["1", "24"])
+    rate("silent")
+    assert_same(demo.query("top"), demo.recommend("42"))
+    assert_same(demo.query("more-like-this"), demo.similar("1"))
+    assert_same(demo.query("new-user"), demo.recommend(liked=["1", "2", "3"]))
+    assert_same(demo.query("late-user", userId="late"), demo.recommend("late"))
+    assert_same(demo.query("popular"), demo.recommend("silent"))
+    for method in "blend", "lplus", "bpr":
+        why = demo.explain("42", demo.recommend("42", 1, method)[0]["movie"], method)
+        columns = "part", "kind", "movie", "title", "contribution", "score"
+        assert_same(demo.query("why", method=method), why, columns)
+
+
 def test_every_example_becomes_a_parameter():
     for name in tour.names():
         query = tour.find(name)

@@ -5,7 +5,7 @@ UNWIND $lists AS list
 MATCH (user:<user> {<user_key>: list[0]})
 WITH user, list[1] AS entries
 CALL (user, entries) {
-  MATCH (user)-[s:SCORE {method: $method}]->(movie:<movie>) WHERE s.run STARTS WITH $ours
+  MATCH (user)-[s:SCORE {method: $method}]->(movie:<movie>) WHERE s.run STARTS WITH 'neorec-'
   WITH s, entries[toString(movie.<movie_key>)] AS i
   RETURN collect([s, i]) AS old, collect(i) AS kept
 }

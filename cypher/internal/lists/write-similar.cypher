@@ -3,7 +3,7 @@ UNWIND $lists AS list
 MATCH (source:<movie> {<movie_key>: list[0]})
 WITH source, list[1] AS entries
 CALL (source, entries) {
-  MATCH (source)-[s:SIMILAR {method: $method}]->(movie:<movie>) WHERE s.run STARTS WITH $ours
+  MATCH (source)-[s:SIMILAR {method: $method}]->(movie:<movie>) WHERE s.run STARTS WITH 'neorec-'
   WITH s, entries[toString(movie.<movie_key>)] AS i
   RETURN collect([s, i]) AS old, collect(i) AS kept
 }

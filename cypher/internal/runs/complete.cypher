@@ -3,8 +3,8 @@
 MATCH (run:ScoreRun {run: $run, method: $method})
 SET run.status = 'complete', run.finished = datetime(), run.recent = null
 WITH run, $users >= COUNT { (:<user>) } AS everyUser, $movies >= COUNT { (:<movie>) } AS everyMovie
-MATCH (old:ScoreRun {method: $method, scope: run.scope})
-WHERE old <> run AND old.run STARTS WITH $ours
+MATCH (old:ScoreRun {method: $method})
+WHERE old <> run AND old.scope IN $scopes AND old.run STARTS WITH 'neorec-'
 SET old.status = 'superseded'
 WITH old, everyUser, everyMovie
 CALL (old, everyUser) {

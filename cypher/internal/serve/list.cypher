@@ -1,5 +1,8 @@
-// A row if the user has a stored list. One that is shorter than its run's cut left no movie out.
-MATCH (:<user> {<user_key>: $key})-[s:SCORE {method: $method}]->(:<movie>)
+// A user's stored list, with the movies that they have rated since marked as seen.
+MATCH (user:<user> {<user_key>: $key})
+WITH user, [(user)-<rated>->(rated) | rated] AS seen
+MATCH (user)-[s:SCORE {method: $method}]->(movie:<movie>) WHERE s.run STARTS WITH 'neorec-'
 MATCH (run:ScoreRun {run: s.run, method: $method})
-WITH run, count(s) AS stored
-RETURN stored < run.top AS whole
+RETURN movie.<movie_key> AS movie, movie IN seen AS seen, s.score AS score, s.because AS because,
+       s.contributions AS contributions, s.shares AS shares, run.top AS top, run.parts AS parts
+ORDER BY s.rank

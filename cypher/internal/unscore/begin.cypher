@@ -1,4 +1,4 @@
 // Until they are deleted, last of all, these runs show that their lists are on the way out.
 MATCH (run:ScoreRun)
-WHERE run.run STARTS WITH $ours AND ($methods IS NULL OR run.method IN $methods)
+WHERE run.run STARTS WITH 'neorec-' AND ($runs IS NULL OR [run.run, run.method] IN $runs)
 SET run.status = 'removing'

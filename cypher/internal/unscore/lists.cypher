@@ -2,5 +2,5 @@
 UNWIND $owners AS id
 MATCH (owner) WHERE elementId(owner) = id
 MATCH (owner)-[s:SCORE|SIMILAR]->()
-WHERE s.run STARTS WITH $ours AND ($methods IS NULL OR s.method IN $methods)
+WHERE s.run STARTS WITH 'neorec-' AND ($runs IS NULL OR [s.run, s.method] IN $runs)
 DELETE s

@@ -1,4 +1,4 @@
 // The nodes that have a list by neorec, under any mapping.
 MATCH (owner)-[s:SCORE|SIMILAR]->()
-WHERE s.run STARTS WITH $ours AND ($methods IS NULL OR s.method IN $methods)
+WHERE s.run STARTS WITH 'neorec-' AND ($runs IS NULL OR [s.run, s.method] IN $runs)
 RETURN elementId(owner) AS owner, count(s) AS entries

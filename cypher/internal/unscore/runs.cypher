@@ -1,3 +1,3 @@
-MATCH (run:ScoreRun {status: 'removing'}) WHERE run.run STARTS WITH $ours
-  AND ($methods IS NULL OR run.method IN $methods)
+MATCH (run:ScoreRun {status: 'removing'}) WHERE run.run STARTS WITH 'neorec-'
+  AND ($runs IS NULL OR [run.run, run.method] IN $runs)
 DETACH DELETE run

@@ -11,7 +11,7 @@ from neorec.data.events import Events
 from neorec.database.ingest import rated
 from neorec.database.ingest.nodes import Nodes
 from neorec.database.session import Key, Session, Transaction
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput, option
 
 SAMPLE = 50_000  # ratings
 CATALOGUE = 100  # movies, of which fewer than one in so many are known
@@ -30,9 +30,10 @@ def refuse(session: Session, users: Nodes, movies: Nodes, ratings: Events) -> No
         )
 
     if found := session.transact(evidence, write=False):
-        raise NeorecError(
+        raise InvalidInput(
             f"The graph holds another data set under the same ids: {found}. Nothing was written. "
-            "Pass --replace to delete what neorec wrote before, or --add if it is the same data."
+            f"Pass {option('replace', True)} to delete what neorec wrote before, or "
+            f"{option('add', True)} if it is the same data."
         )
 
 

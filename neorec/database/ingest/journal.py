@@ -5,11 +5,11 @@ They hold no time, so the same loads give the same graph however often they were
 
 from dataclasses import dataclass
 
-from neorec.database.session import Row, Session
+from neorec.database.session import Session
 
 
 @dataclass(frozen=True)
-class Loads:
+class Journal:
     """The digests of the data sets that were loaded under one mapping, by status."""
 
     complete: list[str]
@@ -17,15 +17,15 @@ class Loads:
     replacing: list[str]
 
     @classmethod
-    def of(cls, session: Session) -> "Loads":
-        rows = session.read("load/journal", **_scope(session))
+    def of(cls, session: Session) -> "Journal":
+        rows = session.read("load/journal", scope=session.mapping.scope)
         statuses = "complete", "loading", "replacing"
         return cls(*([row["digest"] for row in rows if row["status"] == x] for x in statuses))
 
 
 def unfinished(session: Session) -> str | None:
     """What to tell the user if a load has begun and not ended. `lock.holder` says if it lives."""
-    loads = Loads.of(session)
+    loads = Journal.of(session)
     if not (loads.loading or loads.replacing):
         return None
     command = "neorec load --replace" if loads.replacing else "neorec load"
@@ -35,10 +35,9 @@ def unfinished(session: Session) -> str | None:
 def record(session: Session, digest: str, status: str, forget: tuple[str, ...] = ()) -> None:
     """Set a data set's status, and drop the records of others whose status is in `forget`."""
     session.write(
-        "load/journal-record", digest=digest, status=status, forget=forget, **_scope(session)
+        "load/journal-record",
+        digest=digest,
+        status=status,
+        forget=forget,
+        scope=session.mapping.scope,
     )
-
-
-def _scope(session: Session) -> Row:
-    mapping = session.mapping
-    return {"scope": f"(:{mapping.user})-[:{mapping.rated}]->(:{mapping.movie})"}

@@ -16,11 +16,11 @@ from neorec.data.dataset import Dataset, Links
 from neorec.database import kinds
 from neorec.database.ingest.tally import Tally
 from neorec.database.kinds import Kind
-from neorec.database.mapping import Mapping
+from neorec.database.mapping import Mapping, map_option
 from neorec.database.session import Key, Row, Session, Transaction
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput
 
-OURS = "neorec"
+MARK = "neorec"  # the property that lists what neorec loaded
 BATCH = 10_000
 LONGEST_KEY = 4_000  # bytes; Neo4j's indexes stop at about twice this
 
@@ -52,16 +52,9 @@ class Nodes:
         names = list(self.table.columns)
         for row in tx.stream(self.kind.statement("load/nodes-find"), keys=self.keys, names=names):
             if found[row["i"]]:
-                raise repeated_key(self.kind, self.keys[row["i"]])
+                raise self.kind.repeated(self.keys[row["i"]])
             found[row["i"]] = row | {"values": dict(zip(names, row["values"], strict=True))}
         return found
-
-
-def repeated_key(kind: Kind, key: Key) -> NeorecError:
-    return NeorecError(
-        f"Several :{kind.label} nodes have the {kind.key} {key!r}. Merge them, or name a property "
-        f"that tells them apart with --map {kind.name}_key=NAME."
-    )
 
 
 def of(mapping: Mapping, data: Dataset) -> dict[str, Nodes]:
@@ -74,7 +67,7 @@ def of(mapping: Mapping, data: Dataset) -> dict[str, Nodes]:
     linked = {kind.name: kind for kind in kinds.linked(mapping)}
     for name, links in data.links.items():
         if name not in linked:
-            raise NeorecError(f"Only genres and tags can be loaded as links, not {name!r}.")
+            raise InvalidInput(f"Only genres and tags can be loaded as links, not {name!r}.")
         found.append(_nodes(linked[name], list(links.names[:]), pd.DataFrame()))
     return {nodes.kind.name: nodes for nodes in found}
 
@@ -86,9 +79,9 @@ def keyed_like_graph(session: Session, wanted: dict[str, Nodes]) -> dict[str, No
     for name, stored in ("user", session.user_key), ("movie", session.movie_key):
         keys, kind = [stored(key) for key in wanted[name].keys], wanted[name].kind
         if stored("0") == 0 and (text := [key for key in keys if isinstance(key, str)]):
-            raise NeorecError(
+            raise InvalidInput(
                 f"The {kind.key} of :{kind.label} nodes is an integer, and the {name} {text[0]!r} "
-                f"is not. Correct it, or load under another label with --map {name}=LABEL."
+                f"is not. Correct it, or load under another label with {map_option(name)}."
             )
         keyed[name] = replace(wanted[name], keys=keys)
     return keyed
@@ -97,11 +90,11 @@ def keyed_like_graph(session: Session, wanted: dict[str, Nodes]) -> dict[str, No
 def _nodes(kind: Kind, keys: list[Key], table: pd.DataFrame) -> Nodes:
     table = table.rename(columns=str).convert_dtypes()  # years beside a blank are whole again
     for name in table.columns:
-        if name in (OURS, kind.key, "") or "\0" in name or not table.columns.is_unique:
-            raise NeorecError(f"A {kind.name} attribute cannot be named {name!r}. Rename it.")
+        if name in (MARK, kind.key, "") or "\0" in name or not table.columns.is_unique:
+            raise InvalidInput(f"A {kind.name} attribute cannot be named {name!r}. Rename it.")
     longest = max(map(str, keys), key=lambda key: len(key.encode()), default="")
     if len(longest.encode()) > LONGEST_KEY:
-        raise NeorecError(
+        raise InvalidInput(
             f"The {kind.name} {longest[:30]!r}... is longer than {LONGEST_KEY:,} bytes, "
             "which Neo4j cannot index. Shorten it."
         )
@@ -123,14 +116,14 @@ def _write(nodes: Nodes, tx: Transaction) -> Tally:
     new, changed_keys, changes, kept = [], [], [], 0
     for key, wanted, old in zip(nodes.keys, nodes.properties(), nodes.stored(tx), strict=True):
         if old is None:
-            new.append({nodes.kind.key: key, **wanted, OURS: sorted([nodes.kind.key, *wanted])})
+            new.append({nodes.kind.key: key, **wanted, MARK: sorted([nodes.kind.key, *wanted])})
             continue
         ours, values = old["ours"], old["values"]
         differing = {name: value for name, value in wanted.items() if values[name] != value}
         change = {name: x for name, x in differing.items() if name in ours or values[name] is None}
         if change:
             changed_keys.append(key)
-            changes.append(change | {OURS: sorted({*ours, *change})})
+            changes.append(change | {MARK: sorted({*ours, *change})})
         kept += bool(differing and not change)
     if new:
         tx.run(nodes.kind.statement("load/nodes-create"), nodes=new)

@@ -10,7 +10,7 @@ from operator import itemgetter
 from neorec import progress
 from neorec.database import kinds
 from neorec.database.batching import batches
-from neorec.database.ingest.nodes import OURS
+from neorec.database.ingest.nodes import MARK
 from neorec.database.kinds import Kind
 from neorec.database.session import Row, Session, Transaction
 
@@ -52,7 +52,7 @@ def _remove_nodes(kind: Kind, rows: list[Row], tx: Transaction) -> int:
     keys = [row["key"] for row in rows]
     staying = tx.run(kind.statement("remove/nodes"), keys=keys, name=kind.key)
     changes = [
-        dict.fromkeys(set(row["ours"]) - {kind.key}) | ({OURS: [kind.key]} if row["made"] else {})
+        dict.fromkeys(set(row["ours"]) - {kind.key}) | ({MARK: [kind.key]} if row["made"] else {})
         for row in staying
     ]
     if staying:

@@ -14,10 +14,10 @@ def current(session: Session) -> Fingerprints:
     return _by_user(session.read("fingerprints/current")[0])
 
 
-def save(tx: Transaction, run: str, method: str, fingerprints: Fingerprints) -> None:
+def save(tx: Transaction, run: Row, fingerprints: Fingerprints) -> None:
     """Record the ratings that a run's lists stand for."""
     users, totals = list(fingerprints), list(fingerprints.values())
-    tx.run("fingerprints/save", run=run, method=method, users=users, totals=totals)
+    tx.run("fingerprints/save", run=run["run"], method=run["method"], users=users, totals=totals)
 
 
 def saved(session: Session, run: Row) -> Fingerprints | None:

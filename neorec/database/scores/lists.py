@@ -1,6 +1,5 @@
 """A model's lists, ranked in large blocks and written in small transactions."""
 
-from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
@@ -9,9 +8,8 @@ import numpy as np
 
 from neorec.data.ids import Ids
 from neorec.database.failures import Rejected
-from neorec.database.scores import runs
 from neorec.database.session import Row, Session
-from neorec.errors import NeorecError
+from neorec.errors import Unavailable
 from neorec.parallel import spans
 from neorec.progress import Advance
 from neorec.ranking.top_k import Lists
@@ -45,10 +43,8 @@ def scores(
     model: FittedModel, users: np.ndarray, top: int, allowed: np.ndarray | None = None
 ) -> Block:
     """These users' lists. That of a user with nothing to go by is empty."""
-    data = model.data
-    return Block(
-        data.users, users, data.movies, *model.offers(model.histories[users], top, allowed)
-    )
+    offers = model.offers(model.histories[users], top, allowed)
+    return Block(model.data.users, users, model.data.movies, *offers)
 
 
 def neighbours(model: FittedModel, movies: np.ndarray, top: int) -> Block:
@@ -58,7 +54,7 @@ def neighbours(model: FittedModel, movies: np.ndarray, top: int) -> Block:
 def write(session: Session, run: str, method: str, block: Block, advance: Advance) -> int:
     """Replace each list of a block. Returns how many of their owners the graph has."""
     statement = "lists/write-scores" if block.owners.kind == "user" else "lists/write-similar"
-    names = {"run": run, "method": method, "ours": runs.OURS}
+    names = {"run": run, "method": method}
     keys = _movie_keys(session, block)
     longest = max(1, block.lists.counts.max(initial=0))
     size = max(1, min(LISTS_PER_TRANSACTION, ENTRIES_PER_TRANSACTION // longest))
@@ -126,14 +122,5 @@ def _send(session: Session, statement: str, parameters: Row, tries: int = 3) -> 
             return _send(session, statement, parameters, tries - 1)
         raise
     if not rows:
-        raise NeorecError("This run's ScoreRun node was deleted. Run the same command again.")
+        raise Unavailable("This run's ScoreRun node was deleted. Run the same command again.")
     return rows[0]["found"]
-
-
-def ahead(blocks: Iterator[Block]) -> Generator[Block, None, None]:
-    """The same blocks, each computed while the one before it is written."""
-    with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(next, blocks, None)
-        while (block := coming.result()) is not None:
-            coming = pool.submit(next, blocks, None)
-            yield block

@@ -1,65 +1,97 @@
-"""ScoreRun nodes: which run wrote a method's lists, from what, and whether it finished."""
+"""ScoreRun nodes: which run wrote a recommender's lists, from what, and whether it finished.
 
+A run records the entries that its recommender puts on top of the mapping, so whoever reads its
+lists needs no `neorec.toml` that declares the recommender.
+"""
+
+import json
 import secrets
 import string
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from neorec import config, methods
 from neorec.database import lock
+from neorec.database.mapping import Mapping
 from neorec.database.session import Row, Session
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput, NeorecError
+from neorec.recommenders import named
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 NEIGHBOURS = 20  # SIMILAR relationships of a movie, at most
-OURS = "neorec-"  # A `run` that starts so marks what neorec may replace and delete.
 
 
 def new_id() -> str:
-    """Short, since every relationship of the run carries it."""
-    return OURS + "".join(secrets.choice(string.ascii_lowercase + string.digits) for _ in range(7))
-
-
-def scope(session: Session) -> str:
-    """What tells the runs of two mappings on one database apart."""
-    return f"(:{session.mapping.user})-->(:{session.mapping.movie})"
+    """Short, since every relationship carries it. The prefix marks what neorec may delete."""
+    characters = string.ascii_lowercase + string.digits
+    return "neorec-" + "".join(secrets.choice(characters) for _ in range(7))
 
 
 def every(session: Session) -> list[Row]:
     """The properties of each ScoreRun in the database, the newest first."""
-    return [row["run"] for row in session.read("runs/all", ours=OURS)]
+    return [row["run"] for row in session.read("runs/all")]
+
+
+def session_of(session: Session, run: Row) -> Session:
+    """The session under the mapping of a run's recommender."""
+    return session.mapped(json.loads(run.get("graph", "{}")))
+
+
+def scopes(mapping: Mapping) -> list[str]:
+    """The `scope` of this mapping's runs. Format 1 left out the type, and so matches any."""
+    return [mapping.scope, f"(:{mapping.user})-->(:{mapping.movie})"]
 
 
 def of_mapping(session: Session) -> list[Row]:
-    """Those of `every` that scored this mapping's users and movies."""
-    return [run for run in every(session) if run.get("scope") == scope(session)]
+    """The runs made under this mapping, or under a recommender's entries on top of it."""
+    found = []
+    for run in every(session):
+        with suppress(InvalidInput):  # Its entries clash with this mapping.
+            found += [run] if run["scope"] in scopes(session_of(session, run).mapping) else []
+    return found
 
 
 def latest(session: Session) -> dict[str, Row]:
-    """Each method's newest run, finished or not."""
-    newest: dict[str, Row] = {}
-    for run in of_mapping(session):
-        if run["status"] != "superseded":
-            newest.setdefault(run["method"], run)
-    return dict(sorted(newest.items()))
+    """Each recommender's newest run, finished or not."""
+    current = [run for run in of_mapping(session) if run["status"] != "superseded"]
+    return dict(sorted({run["method"]: run for run in reversed(current)}.items()))
+
+
+def known_name(name: str, runs: list[Row]) -> str:
+    """The spelling of a recommender that has one of these runs, or else is declared."""
+    spelled = methods.spelled(str(name))
+    return spelled if any(run["method"] == spelled for run in runs) else named.find(name).name
+
+
+def refuse_overwriting(session: Session, name: str, method: str) -> None:
+    """Raise if lists of this name would replace those that were made from other data."""
+    mapping = session.mapping
+    for run in every(session):
+        scope = run["scope"]
+        same_owners = run["similar"] or scope.startswith(f"(:{mapping.user})-")
+        same_lists = run["method"] == name and same_owners and scope.endswith(f"(:{mapping.movie})")
+        if same_lists and scope not in scopes(mapping):
+            ours = {role: getattr(mapping, role) for role in ("user", "rated", "movie")}
+            entries = ", ".join(f"{role} = {json.dumps(x)}" for role, x in ours.items())
+            raise InvalidInput(
+                f"The lists named {name} were made from {scope}, and this run would overwrite them "
+                f"from {mapping.scope}. Remove them with `neorec unscore -m {name}`, or keep both: "
+                f"add this to {config.FILE}, and run `neorec score -m {name}-2`.\n\n"
+                f'[recommenders.{name}-2]\nmethod = "{method}"\ngraph = {{ {entries} }}'
+            )
 
 
 @contextmanager
 def writing(session: Session, job: str) -> Iterator[None]:
     """Hold the database's lock, and leave no run marked as running that is not."""
     with lock.writing(session, job):
-        _require_readable(every(session))
-        stop = {"ours": OURS, "lease": session.lease, "status": "interrupted"}
-        session.write("runs/stop", **stop)
+        if any(run["formatVersion"] > FORMAT_VERSION for run in every(session)):
+            raise InvalidInput("A newer neorec has scored this database. Upgrade this one.")
+        session.write("runs/stop", lease=session.lease, status="interrupted")
         try:
             yield
         except BaseException as error:
-            if isinstance(error, Exception):
-                stop["status"] = "failed"
-            with suppress(NeorecError):  # One try: with the server away, the next run does it.
-                session.once("runs/stop", **stop)
+            status = "failed" if isinstance(error, Exception) else "interrupted"
+            with suppress(NeorecError):  # With the server away, the next run does it.
+                session.once("runs/stop", lease=session.lease, status=status)
             raise
-
-
-def _require_readable(runs: list[Row]) -> None:
-    if any(run.get("formatVersion", 0) > FORMAT_VERSION for run in runs):
-        raise NeorecError("A newer neorec has scored this database. Upgrade this one.")

@@ -1,4 +1,0 @@
-// Enough ratings to tell their scale by.
-MATCH (:<user>)-<event>->(:<movie>)
-WITH <event_rating> AS rating LIMIT 5000
-RETURN collect(toFloatOrNull(rating)) AS ratings

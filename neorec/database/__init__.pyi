@@ -1,0 +1,2 @@
+from . import annotations as annotations
+from . import export as export
