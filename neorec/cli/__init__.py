@@ -1,7 +1,7 @@
 """The `neorec` command. Only the module of the command that runs is imported."""
 
-import os
 import gc
+import os
 import sys
 from collections.abc import Container
 from functools import cache
@@ -10,8 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
-from neorec import machine
-from neorec import __version__
+from neorec import __version__, machine
 from neorec.cli.display import reporting
 from neorec.cli.terminal import reconfigure_output, say
 from neorec.errors import NeorecError, on_command_line

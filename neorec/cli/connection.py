@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-import neorec
 from neorec.cli.terminal import assignments
+from neorec.graph import Graph, connect
 from neorec.localdb.server import require_supported_system
 
 EnvFileOption = Annotated[
@@ -28,6 +28,6 @@ def require_server(env_file: Path | None) -> None:
         require_supported_system()
 
 
-def open_graph(env_file: Path | None = None, maps: Iterable[str] | None = None) -> "neorec.Graph":
+def open_graph(env_file: Path | None = None, maps: Iterable[str] | None = None) -> Graph:
     """Connect as the options say."""
-    return neorec.connect(env_file=env_file, mapping=assignments(maps, "--map"))
+    return connect(env_file=env_file, mapping=assignments(maps, "--map"))

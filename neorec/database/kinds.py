@@ -41,7 +41,3 @@ def linked(mapping: Mapping) -> list[Kind]:
         Kind("genre", mapping.genre, mapping.genre_key, mapping.in_genre),
         Kind("tag", "Tag", "name", "TAGGED"),
     ]
-
-
-def every(mapping: Mapping) -> list[Kind]:
-    return [users(mapping), movies(mapping), *linked(mapping)]

@@ -87,7 +87,7 @@ def test_a_worker_killed_inside_a_transaction_changes_nothing(graph, dask, tmp_p
 
             def run_and_die(tx, name, /, **parameters):
                 rows = run(tx, name, **parameters)
-                if name == "lists/write-scores" and not marker.exists():
+                if getattr(name, "link", None) == "SCORE" and not marker.exists():
                     marker.touch()
                     os.kill(os.getpid(), signal.SIGKILL)
                 return rows

@@ -39,7 +39,7 @@ run, counter = Transaction.run, itertools.count(1)
 
 def run_and_signal(tx, name, /, **parameters):
     rows = run(tx, name, **parameters)
-    if name == statement and next(counter) == int(nth):
+    if (getattr(name, "link", None) or name) == statement and next(counter) == int(nth):
         os.kill(os.getpid(), int(number))
     return rows
 
@@ -87,7 +87,7 @@ def at_batch(monkeypatch, nth, action):
 
     def run_and_act(tx, name, /, **parameters):
         rows = run(tx, name, **parameters)
-        if name == "lists/write-scores" and next(counter) == nth:
+        if getattr(name, "link", None) == "SCORE" and next(counter) == nth:
             action()
         return rows
 
@@ -107,10 +107,10 @@ def doomed(graph, number, statement, nth, *arguments):
     ("number", "statement", "nth", "lplus", "commute"),
     [
         (signal.SIGKILL, "runs/begin", 1, "scored", "scored"),
-        (signal.SIGKILL, "lists/write-scores", 3, "interrupted", "interrupted"),
-        (signal.SIGKILL, "lists/write-similar", 2, "interrupted", "interrupted"),
+        (signal.SIGKILL, "SCORE", 3, "interrupted", "interrupted"),
+        (signal.SIGKILL, "SIMILAR", 2, "interrupted", "interrupted"),
         (signal.SIGKILL, "runs/complete", 2, "scored", "interrupted"),
-        (signal.SIGINT, "lists/write-scores", 8, "scored", "interrupted"),
+        (signal.SIGINT, "SCORE", 8, "scored", "interrupted"),
     ],
 )
 def test_a_run_that_is_stopped_leaves_whole_lists(graph, number, statement, nth, lplus, commute):

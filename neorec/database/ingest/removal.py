@@ -22,10 +22,9 @@ NODES = 2_000
 def remove(session: Session) -> int:
     """Returns how many of neorec's nodes stay because others have added to them."""
     mapping = session.mapping
-    found = {
-        kind: session.read(kind.statement("remove/candidates")) for kind in kinds.every(mapping)
-    }
     users, movies = kinds.users(mapping), kinds.movies(mapping)
+    every = users, movies, *kinds.linked(mapping)
+    found = {kind: session.read(kind.statement("remove/candidates")) for kind in every}
     leaving = {
         users: ([mapping.rated], [mapping.rating, mapping.timestamp]),
         movies: ([kind.link for kind in kinds.linked(mapping)], []),

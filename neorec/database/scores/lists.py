@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from neorec.data.ids import Ids
+from neorec.database import kinds
 from neorec.database.failures import Rejected
 from neorec.database.session import Row, Session
+from neorec.database.statements import Generic
 from neorec.errors import Unavailable
 from neorec.parallel import spans
 from neorec.progress import Advance
@@ -53,8 +55,10 @@ def neighbours(model: FittedModel, movies: np.ndarray, top: int) -> Block:
 
 def write(session: Session, run: str, method: str, block: Block, advance: Advance) -> int:
     """Replace each list of a block. Returns how many of their owners the graph has."""
-    statement = "lists/write-scores" if block.owners.kind == "user" else "lists/write-similar"
-    names = {"run": run, "method": method}
+    of_users = block.owners.kind == "user"
+    owners = kinds.users(session.mapping) if of_users else kinds.movies(session.mapping)
+    statement = Generic("lists/write", owners.label, owners.key, "SCORE" if of_users else "SIMILAR")
+    names: Row = {"run": run, "method": method}
     keys = _movie_keys(session, block)
     longest = max(1, block.lists.counts.max(initial=0))
     size = max(1, min(LISTS_PER_TRANSACTION, ENTRIES_PER_TRANSACTION // longest))
@@ -98,6 +102,7 @@ def _columns(session: Session, block: Block, keys: np.ndarray, span: slice) -> R
         "movie": keys[lists.movie].tolist(),
         "rank": lists.rank.tolist(),
         "score": lists.value.tolist(),
+        **dict.fromkeys(["because", "contributions", "shares"]),
     }
     if block.reasons is not None:
         reasons, _ = _part(block.reasons, entries)
@@ -114,7 +119,7 @@ def _part(lists: Lists, span: slice) -> tuple[Lists, slice]:
     return Lists(offsets - offsets[0], lists.movie[entries], lists.value[entries]), entries
 
 
-def _send(session: Session, statement: str, parameters: Row, tries: int = 3) -> int:
+def _send(session: Session, statement: Generic, parameters: Row, tries: int = 3) -> int:
     try:
         rows = session.write(statement, **parameters)
     except Rejected as error:

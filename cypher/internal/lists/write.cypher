@@ -1,11 +1,11 @@
-// Replaces some users' lists for one method. Each of $lists is [user, {movie: entry}], and an
+// Replaces some users' SCOREs or movies' SIMILARs. Each of $lists is [owner, {movie: entry}], and an
 // entry is a position in the other parameters. Most of a list outlives new ratings, and updating a
 // relationship costs far less than deleting and creating one, so first find out which is which.
 UNWIND $lists AS list
-MATCH (user:<user> {<user_key>: list[0]})
-WITH user, list[1] AS entries
-CALL (user, entries) {
-  MATCH (user)-[s:SCORE {method: $method}]->(movie:<movie>) WHERE s.run STARTS WITH 'neorec-'
+MATCH (owner:<label> {<key>: list[0]})
+WITH owner, list[1] AS entries
+CALL (owner, entries) {
+  MATCH (owner)-[s:<link> {method: $method}]->(movie:<movie>) WHERE s.run STARTS WITH 'neorec-'
   WITH s, entries[toString(movie.<movie_key>)] AS i
   RETURN collect([s, i]) AS old, collect(i) AS kept
 }
@@ -15,7 +15,7 @@ CALL (entries, kept) {
   MATCH (movie:<movie> {<movie_key>: $movie[i]})
   RETURN collect([movie, i]) AS new
 }
-WITH collect([user, old, new]) AS plans
+WITH collect([owner, old, new]) AS plans
 // Writers that share movies would deadlock, so from here on they take turns by locking the run.
 // A batch that is sent again may have planned before its first try committed: it stops here.
 MATCH (run:ScoreRun {run: $run, method: $method})
@@ -35,8 +35,8 @@ CALL (plans, due) {
         s.contributions = $contributions[i], s.shares = $shares[i]
   }
   UNWIND plan[2] AS pair
-  WITH plan[0] AS user, pair[0] AS movie, pair[1] AS i
-  CREATE (user)-[:SCORE {method: $method, run: $run, rank: $rank[i], score: $score[i],
+  WITH plan[0] AS owner, pair[0] AS movie, pair[1] AS i
+  CREATE (owner)-[:<link> {method: $method, run: $run, rank: $rank[i], score: $score[i],
     because: $because[i], contributions: $contributions[i], shares: $shares[i]}]->(movie)
 }
 RETURN size(plans) AS found
