@@ -1,4 +1,7 @@
 from . import analysis as analysis
+from . import evaluation as evaluation
+from . import methods as methods
+from . import sources as sources
 from .artifacts.saving import load_model as load_model
 from .artifacts.saving import save_model as save_model
 from .data.dataset import Dataset as Dataset
