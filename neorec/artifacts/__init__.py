@@ -1,1 +1,5 @@
-"""Models on disk."""
+"""Models on disk, and in the store that machines share."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

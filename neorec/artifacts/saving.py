@@ -18,7 +18,8 @@ from neorec.storable import CLASSES
 FORMAT_VERSION = 2
 MANIFEST = "model.json"
 UPGRADED = "upgraded"  # a folder inside that of an older model, which is left as it is
-OWN_FILES = re.compile(rf"{re.escape(MANIFEST)}|{UPGRADED}|\d+(-[\w.]+)?\.(npy|arrow)")
+SUMS = "SHA256SUMS"  # the digests of the other files, in a model that a run saved
+OWN_FILES = re.compile(rf"{re.escape(MANIFEST)}|{UPGRADED}|{SUMS}|\d+(-[\w.]+)?\.(npy|arrow)")
 
 
 @dataclass(frozen=True)

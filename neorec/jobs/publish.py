@@ -12,7 +12,7 @@ from dataclasses import asdict, dataclass
 from itertools import chain
 
 from neorec import progress
-from neorec.artifacts.saving import Saved, save_model
+from neorec.artifacts.saving import Saved
 from neorec.data.dataset import Dataset
 from neorec.database import schema
 from neorec.database.scores import fingerprints, lists, models, runs
@@ -56,7 +56,7 @@ class PendingModel:
         run |= {"scope": session.mapping.scope, "formatVersion": runs.FORMAT_VERSION}
         run["exact"] = bool(model.model.exact)
         with progress.task(f"Saving {model.name}"):
-            saved = save_model(model, models.folder(session, run))
+            saved = models.save(session, run, model)
         return cls(session, saved, run, len(model.data.users), len(model.data.movies), ratings)
 
 

@@ -1,0 +1,2 @@
+from . import saving as saving
+from . import store as store
