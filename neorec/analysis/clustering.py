@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from neorec import progress
-from neorec.analysis import coordinates, scikit_learn
+from neorec.analysis import cluster_names, coordinates, scikit_learn
 from neorec.analysis.network import MOVIE, POINT, AnyGraph, Network
 from neorec.analysis.proximity import known_distance
 from neorec.errors import InvalidInput
@@ -17,7 +17,7 @@ EXACT = 2_000  # nodes, up to which plain commute time keeps every axis
 AXES = 24  # or twice the number of clusters
 SHRINKAGE = 10  # ratings
 SMALLEST_SHARE = 0.1  # of an average cluster: a smaller component gets no cluster of its own
-TYPICAL, GENRES = 4, 3  # how many describe a cluster
+TYPICAL = 4  # members that describe a cluster
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,8 +87,7 @@ def clustered(network: Network, embedded: list[Component], seed: int) -> Cluster
     members = network.table(cluster=number)[_to_cluster(network)]
     if left_out := members["cluster"].isna().sum():
         progress.log.info(f"{left_out:,} nodes are in no cluster: they are cut off from the rest.")
-    rows = [{"cluster": n, **_described(network, group)} for n, group in enumerate(groups, 1)]
-    return Clusters(members, pd.DataFrame(rows))
+    return Clusters(members, _summary(network, groups))
 
 
 def _to_cluster(network: Network) -> np.ndarray:
@@ -127,24 +126,16 @@ def _k_means(component: Component, weight: np.ndarray, seed: int) -> list[np.nda
     return [component.nodes[order[label[order] == cluster]] for cluster in np.unique(label)]
 
 
-def _described(network: Network, group: np.ndarray) -> dict[str, object]:
-    genres = {"genres": _genres(network, group)} if network.data else {}
-    return {
-        "size": len(group),
-        "density": _density(network, group),
-        **genres,
-        "typical": network.nodes["name"].iloc[group[:TYPICAL]].tolist(),
-    }
-
-
-def _genres(network: Network, group: np.ndarray) -> list[str]:
-    """The genres that are most over-represented in a group of movies."""
-    assert network.data is not None
-    if (genres := network.data.links.get("genre")) is None:
-        return []
-    excess = genres.matrix[group].mean(axis=0) - genres.matrix.mean(axis=0)
-    leading = np.argsort(-excess, kind="stable")[:GENRES]
-    return genres.names[leading[excess[leading] > excess.max(initial=0) / 4]].tolist()
+def _summary(network: Network, groups: list[np.ndarray]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "cluster": range(1, len(groups) + 1),
+            "size": [len(group) for group in groups],
+            "density": [_density(network, group) for group in groups],
+            **(cluster_names.describe(network.data, groups) if network.data else {}),
+            "typical": [network.nodes["name"].iloc[group[:TYPICAL]].tolist() for group in groups],
+        }
+    )
 
 
 def _density(network: Network, group: np.ndarray) -> float:

@@ -54,9 +54,16 @@ def _flattened(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def by_axes(network: Network, view: str) -> np.ndarray:
-    """The two leading axes of the embedding, or of correspondence analysis."""
+    """The two leading axes of the embedding, or of correspondence analysis.
+
+    A few rare movies lie thousands of times farther out than the rest, which would shrink to one
+    dot. So each axis is linear near its median and logarithmic far from it.
+    """
     placed = AXES[view](network).reindex(columns=["label", "id", "axis1", "axis2"], fill_value=0.0)
-    return _of_movies(network.nodes.merge(placed, how="left", on=["label", "id"]))
+    place = _of_movies(network.nodes.merge(placed, how="left", on=["label", "id"]))
+    offset = place - np.nanmedian(place, axis=0)
+    usual = np.nanquantile(np.abs(offset), 0.75, axis=0)
+    return np.arcsinh(offset / np.maximum(usual, 1e-6 * np.nanmax(np.abs(offset)) or 1))
 
 
 def by_references(network: Network, references: Sequence[str]) -> tuple[np.ndarray, pd.DataFrame]:

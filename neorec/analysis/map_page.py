@@ -10,18 +10,20 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from neorec import progress
-from neorec.analysis import clustering, map_layout
+from neorec.analysis import cluster_names, clustering, map_layout, scikit_learn
 from neorec.analysis.network import Network
 from neorec.data.dataset import Dataset
 from neorec.errors import InvalidInput, option
 from neorec.recommenders.fitting import fit
 
-NEIGHBOURS = 15
+SURROUNDINGS = 15  # movies, whose genres decide the colour of the one among them
+NEIGHBOURS = 6  # listed for the chosen movie
+SCRIPTS = ("movies", "search", "view", "draw", "panel")
 RECOMMENDED = 10
 CAPTIONS = {
     "taste": "Movies lie together when a random walk passes easily between them.",
-    "commute": "The two principal axes of commute time. Rarely rated movies lie far out.",
-    "correspondence": "The two leading axes of correspondence analysis.",
+    "commute": "The two principal axes of commute time, with far distances compressed.",
+    "correspondence": "The two leading axes of correspondence analysis, with far distances compressed.",
     "references": "Each movie lies toward the references that it resembles.",
 }
 
@@ -67,10 +69,10 @@ def movie_map(
     clusters = clustering.clustered(network, embedded, seed)
     content = {
         "caption": CAPTIONS["references" if toward else view],
-        "movies": _movies(data, place, shown, clusters.members["cluster"]),
+        "movies": _movies(data, place, shown, clusters.members["cluster"], embedded),
         "genres": data.links["genre"].names.index.tolist() if "genre" in data.links else [],
-        "clusters": clusters.summary[["genres", "typical"]].to_dict("records"),
-        "references": references.to_dict("records"),
+        "clusters": _records(clusters.summary[["name", "size", "years", "best_known"]]),
+        "references": _records(references),
         "viewer": viewer,
     }
     return _page(content)
@@ -87,20 +89,49 @@ def _viewer(data: Dataset, user: str, recommended: Iterable[str] | None) -> dict
     }
 
 
-def _movies(data: Dataset, place: np.ndarray, shown: np.ndarray, cluster: pd.Series) -> list[dict]:
+def _movies(
+    data: Dataset,
+    place: np.ndarray,
+    shown: np.ndarray,
+    cluster: pd.Series,
+    embedded: list[clustering.Component],
+) -> list[dict]:
     """The movies on the map, the most rated first. Cluster 0 is none."""
     place = place[shown] / (np.abs(place[shown]).max() or 1)
     columns = {
         "id": data.movies.index[shown],
         "title": data.titles[shown].astype(str),
+        "year": pd.array(cluster_names.years_of(data)[shown].round(), "Int64"),
         "x": place[:, 0].astype(np.float64).round(5),
         "y": place[:, 1].astype(np.float64).round(5),
         "ratings": data.popularity[shown],
         "cluster": cluster.fillna(0).to_numpy(np.int64)[shown],
         "genres": _genres(data, place, shown),
     }
-    table = pd.DataFrame(columns).sort_values("ratings", ascending=False, kind="stable")
-    return table.to_dict("records")
+    table = pd.DataFrame(columns, index=np.flatnonzero(shown))
+    table = table.sort_values("ratings", ascending=False, kind="stable")
+    return _records(table.assign(neighbours=_neighbours(embedded, table.index)))
+
+
+def _neighbours(embedded: list[clustering.Component], listed: pd.Index) -> list[list[int]]:
+    """For each of the `listed` movies, the places in that list of its nearest well-known ones.
+
+    They are the nearest in the embedding, which no flat view can show faithfully.
+    """
+    neighbours: list[list[int]] = [[] for _ in listed]
+    for component in embedded:
+        rows = listed.get_indexer(component.nodes)
+        rows, points = rows[rows >= 0], component.points[rows >= 0]
+        if known := np.argsort(rows)[: map_layout.LANDMARKS].tolist():
+            search = scikit_learn.module("neighbors").NearestNeighbors().fit(points[known])
+            _, nearest = search.kneighbors(points, min(NEIGHBOURS + 1, len(known)))
+            for row, near in zip(rows, rows[known][nearest], strict=True):
+                neighbours[row] = near[near != row][:NEIGHBOURS].tolist()
+    return neighbours
+
+
+def _records(table: pd.DataFrame) -> list[dict]:
+    return table.astype(object).where(table.notna(), None).to_dict("records")
 
 
 def _genres(data: Dataset, place: np.ndarray, shown: np.ndarray) -> list[list[int]]:
@@ -108,7 +139,7 @@ def _genres(data: Dataset, place: np.ndarray, shown: np.ndarray) -> list[list[in
     if "genre" not in data.links:
         return [[] for _ in place]
     member = data.links["genre"].matrix[shown]
-    _, around = KDTree(place).query(place, range(1, min(NEIGHBOURS, len(place)) + 1))
+    _, around = KDTree(place).query(place, range(1, min(SURROUNDINGS, len(place)) + 1))
     nearby = sum(member[column] for column in around.T) + member
     marks = member.multiply(nearby).multiply(np.maximum(member.sum(axis=0), 1) ** -0.5).tolil()
     return [
@@ -119,9 +150,8 @@ def _genres(data: Dataset, place: np.ndarray, shown: np.ndarray) -> list[list[in
 
 def _page(content: dict[str, object]) -> str:
     folder = resources.files("neorec.analysis") / "page"
-    html, style, script = (
-        (folder / f"map.{kind}").read_text("utf-8") for kind in ("html", "css", "js")
-    )
+    html, style = ((folder / f"map.{kind}").read_text("utf-8") for kind in ("html", "css"))
+    script = "\n".join((folder / f"{name}.js").read_text("utf-8") for name in SCRIPTS)
     # With no "<" in it, no title can close the script element that holds the data.
     text = json.dumps(content, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
     return Template(html).substitute(style=style, script=script, content=text)

@@ -12,6 +12,8 @@ from sklearn.metrics import adjusted_rand_score
 
 import neorec
 from neorec import NeorecError, analysis
+from neorec.analysis import cluster_names
+from neorec.data.dataset import Dataset
 from tests.analysis.graphs import by_node, edges_of
 from tests.datasets import GENRES, from_pairs, planted_tastes
 
@@ -58,6 +60,26 @@ def test_planted_tastes_are_found_and_described():
     for cluster in found.summary.itertuples():
         assert {GENRES[int(title.split()[1]) % 4] for title in cluster.typical} == {*cluster.genres}
         assert cluster.density > 2
+    assert sorted(found.summary["name"]) == list(GENRES)
+
+
+def test_a_name_says_only_what_holds_for_most_members_and_is_no_others():
+    ids = [f"{n:02}" for n in range(40)]
+    years = [1997] * 10 + list(range(1900, 1990, 9)) * 3
+    movies = pd.DataFrame({"movie": ids, "title": ids, "year": years})
+    genres = {"Thriller": ids[:3], "Drama": ids[10:30]}
+    pairs = pd.DataFrame([(m, g) for g in genres for m in genres[g]], columns=["movie", "name"])
+    ratings = pd.DataFrame({"user": ["a"] * 40 + ["b"], "movie": [*ids, "05"]})
+    data = Dataset.from_tables(ratings, movies, links={"genre": pairs})
+    found = cluster_names.describe(data, np.split(np.arange(40), 4))
+    assert found["name"].tolist() == [
+        "Mostly releases of 1997",
+        "Drama, like 10",
+        "Drama, like 20",
+        "Movies like 30",
+    ]
+    assert found["years"][:2].tolist() == ["1997", "1900 to 1963"]
+    assert found["best_known"][0][0] == "05"
 
 
 def test_communities_of_an_edge_list_are_found():
@@ -102,4 +124,7 @@ def test_movielens_falls_into_recognisable_clusters(real_data):
         genres[0] for genres in found.summary["genres"] if genres
     }
     cluster = found.members.set_index("name")["cluster"]
+    names = found.summary.set_index("cluster")["name"]
+    assert names.is_unique
+    assert names[cluster["Air Force One (1997)"]] == "Mostly releases of 1997"
     assert cluster["Aladdin (1992)"] == cluster["Cinderella (1950)"] != cluster["Carrie (1976)"]

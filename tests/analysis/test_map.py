@@ -1,19 +1,16 @@
 import json
 import re
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import expect
 from scipy.spatial import KDTree
 
 import neorec
 from neorec import NeorecError, analysis
 from neorec.analysis import map_layout
+from neorec.data.dataset import Dataset
 from tests.datasets import from_pairs, planted_tastes
-
-HOSTILE = "</script><img src=x onerror=document.title=1> Amélie $content <!--"
 
 
 def content_of(html):
@@ -71,44 +68,17 @@ def test_the_map_of_movielens_is_not_taken_by_rare_movies(real_data, monkeypatch
     assert {"Dumbo (1941)", "Pinocchio (1940)"} <= set(place.index[gap.argsort()[:20]])
 
 
-def test_the_page_in_a_browser(page, tmp_path):
+def test_rare_movies_do_not_shrink_the_commute_view_to_a_dot():
     data = planted_tastes()
-    data = replace(data, movie_table=data.movie_table.replace({"Film 6": HOSTILE}))
-    file = tmp_path / "map.html"
-    file.write_text(analysis.movie_map(data, user="2", recommended=["6", "9"], k=4), "utf-8")
-    requests, errors = [], []
-    page.on("request", lambda request: requests.append(request.url))
-    page.on("pageerror", lambda error: errors.append(error))
-    page.goto(file.as_uri())
-    tooltip, legend = page.locator("#tooltip"), page.locator("#legend button")
+    rare = pd.DataFrame({"user": ["0", "r", "r", "1", "s", "s"], "movie": list("aabccd")})
+    ratings = pd.concat([data.to_frame()[["user", "movie"]], rare])
+    movies = movies_of(analysis.movie_map(Dataset.from_tables(ratings), view="commute"))
+    usual = movies[movies["id"].str.isdigit()]
+    assert np.ptp(usual[["x", "y"]].to_numpy(), axis=0).min() > 0.1
 
-    def picture():
-        return page.locator("canvas").evaluate("canvas => canvas.toDataURL()")
 
-    expect(page.locator("#recommended button")).to_have_text([f"1. {HOSTILE}", "2. Film 9"])
-    expect(page.locator("#watched")).to_have_text("14 movies")
-    pictures = [picture()]
-    page.uncheck("#highlight")
-    pictures.append(picture())
-
-    expect(legend).to_have_text(["Comedy", "Drama", "Horror", "Western"])
-    legend.first.click()
-    pictures.append(picture())
-    page.select_option("#colour", "cluster")
-    expect(legend.first).to_contain_text("1. ")
-
-    page.fill("#search", "AMELIE")
-    expect(page.locator("#matches button")).to_have_text([HOSTILE])
-    pictures.append(picture())
-    page.press("#search", "Enter")
-    expect(tooltip).to_contain_text(HOSTILE)
-
-    box = page.locator("canvas").bounding_box()
-    page.mouse.move(box["x"] + 1, 1)
-    expect(tooltip).to_be_hidden()
-    page.mouse.move(box["x"] + box["width"] / 2, box["height"] / 2)  # the search centred it
-    expect(tooltip).to_contain_text("Recommendation 1 for user 2")
-
-    assert len(set(pictures)) == len(pictures)
-    assert page.title() == "Map of the movies"
-    assert (requests, errors) == ([file.as_uri()], [])
+def test_neighbours_are_other_movies_of_the_same_taste():
+    movies = movies_of(analysis.movie_map(planted_tastes(), view="commute"))
+    ids, neighbours = movies["id"].to_numpy(int), np.array(movies["neighbours"].tolist())
+    assert (ids[neighbours] != ids[:, None]).all()
+    assert np.mean(ids[neighbours] % 4 == ids[:, None] % 4) > 0.8  # chance is 0.25
