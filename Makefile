@@ -33,9 +33,9 @@ chromium: .venv/has-dev
 	$(BIN)/playwright install --only-shell chromium
 endif
 
-# Fetches Neo4j, which the first test that needs it would otherwise do.
+# Fetches Neo4j and, if the machine has none, Java, which the first test that needs it would otherwise do.
 jars: .venv/has-dev
-	$(BIN)/python -c 'from neorec.localdb import Server, jar_cache; jar_cache.install(Server().release)'
+	$(BIN)/python -c 'from neorec.localdb import Server, java; java.command(Server().release, 0)'
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -1,4 +1,4 @@
-"""The managed Neo4j: fetched once, run on the machine's Java, reachable from this machine only."""
+"""The managed Neo4j: fetched once, with a Java if need be, and reachable from this machine only."""
 
 from neorec.localdb.server import Address, Server
 

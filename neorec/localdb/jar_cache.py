@@ -18,15 +18,8 @@ def install(release: Release) -> Path:
     with machine.writing(folder), FileLock(f"{folder}.lock"):
         # Hashing every jar is a small part of a start, and mends a cache that was damaged.
         if sorted(map(sha256, folder.glob("*.jar"))) != sorted(release.checksums.values()):
-            partial = Path(f"{folder}.partial")
-            shutil.rmtree(partial, ignore_errors=True)
-            partial.mkdir()
-            try:
-                _download(release, partial)
-                shutil.rmtree(folder, ignore_errors=True)
-                partial.rename(folder)
-            finally:
-                shutil.rmtree(partial, ignore_errors=True)
+            with machine.whole_folder(folder) as draft:
+                _download(release, draft)
     return folder
 
 

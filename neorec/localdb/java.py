@@ -1,15 +1,14 @@
-"""The machine's Java, and the command that runs one of Neo4j's programs on it."""
+"""A suitable Java, and the command that runs one of Neo4j's programs on it."""
 
 import os
 import re
 import shutil
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 from neorec import machine, progress
-from neorec.errors import TooLarge, Unavailable
+from neorec.errors import TooLarge
 from neorec.localdb.release import Release, since
 
 FLAGS = [
@@ -55,33 +54,21 @@ def supported(version: str) -> tuple[int, ...]:
 
 
 def find(versions: tuple[int, ...]) -> str:
-    """The `java` of JAVA_HOME, or else of PATH, if it is one of `versions`."""
+    """The `java` of JAVA_HOME or of PATH if it is one of `versions`, and else neorec's own."""
     home = os.environ.get("JAVA_HOME")
     places = [str(Path(home, "bin")), None] if home else [None]
-    problem = "none was found"
     for java in filter(None, (shutil.which("java", path=place) for place in places)):
-        version = _version(java)
-        if version in versions:
+        if _version(java) in versions:
             return java
-        problem = f"{java} is Java {version}" if version else f"{java} does not run"
-    raise Unavailable(
-        f"Neo4j needs Java {' or '.join(map(str, versions))}, and {problem}. Install it with "
-        f"`{_install_command()}` and point JAVA_HOME at it, or set NEO4J_URI to use a server "
-        "of your own."
-    )
+    from neorec.localdb import java_cache  # slow to import, and many machines never need it
+
+    return str(java_cache.install(works=lambda java: _version(java) in versions))
 
 
-def _version(java: str) -> int | None:
-    ended = subprocess.run([java, "-version"], capture_output=True, text=True)
-    if ended.returncode:
-        raise_if_out_of_room(ended.stdout, Path(tempfile.gettempdir()))
-    found = re.search(r'version "(?:1\.)?(\d+)', ended.stderr)
+def _version(java: str | Path) -> int | None:
+    try:
+        banner = subprocess.run([java, "-version"], capture_output=True).stderr
+    except OSError:
+        return None
+    found = re.search(rb'version "(?:1\.)?(\d+)', banner)
     return int(found[1]) if found else None
-
-
-def _install_command() -> str:
-    if sys.platform == "darwin":
-        return "brew install --cask temurin@21"
-    if shutil.which("dnf"):
-        return "sudo dnf install java-21-openjdk-headless"
-    return "sudo apt install openjdk-21-jre-headless` (on Debian 12, `openjdk-17-jre-headless"

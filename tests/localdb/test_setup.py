@@ -11,7 +11,7 @@ import pytest
 
 from neorec import machine
 from neorec.errors import NeorecError
-from neorec.localdb import Server, java, process, settings
+from neorec.localdb import Server, java, java_cache, process, settings
 from neorec.localdb.release import Release
 
 GB = 1 << 30
@@ -34,15 +34,12 @@ def no_java(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
 
 
-@pytest.mark.parametrize(
-    ("version", "problem"),
-    [(None, "none was found"), ("1.8.0_402", "is Java 8"), ("25", "is Java 25"), ("", "not run")],
-)
-def test_an_unsuitable_java_gets_the_install_command(no_java, tmp_path, version, problem):
+@pytest.mark.parametrize("version", [None, "1.8.0_402", "25", ""])
+def test_an_unsuitable_java_gives_way_to_neorecs_own(no_java, tmp_path, monkeypatch, version):
     if version is not None:
         java_of(version, tmp_path / "bin")
-    with pytest.raises(NeorecError, match=rf"Java 17 or 21, and .*{problem}.*`.*install .*21"):
-        Server(tmp_path).start()
+    monkeypatch.setattr(java_cache, "install", lambda works: "fetched")
+    assert java.find((17, 21)) == "fetched"
 
 
 @pytest.mark.parametrize(("in_java_home", "chosen"), [("21.0.4", "jdk/bin"), ("11.0.2", "bin")])
