@@ -18,9 +18,8 @@ def describe(data: Dataset, groups: list[np.ndarray]) -> pd.DataFrame:
 
     A group is the positions of its movies, the most typical first.
     """
-    years = years_of(data)
-    spans = [_span(years[group]) for group in groups]
-    traits = [_traits(data, group, years) for group in groups]
+    spans = [_span(data.years[group]) for group in groups]
+    traits = [_traits(data, group) for group in groups]
     examples = [f"like {data.titles[group[0]]}" for group in groups]
     return pd.DataFrame(
         {
@@ -32,12 +31,7 @@ def describe(data: Dataset, groups: list[np.ndarray]) -> pd.DataFrame:
     )
 
 
-def years_of(data: Dataset) -> np.ndarray:
-    years = pd.to_numeric(data.movie_table.reindex(columns=["year"])["year"], errors="coerce")
-    return years.to_numpy(np.float64, na_value=np.nan)
-
-
-def _traits(data: Dataset, group: np.ndarray, years: np.ndarray) -> str:
+def _traits(data: Dataset, group: np.ndarray) -> str:
     """Such as "Horror", "Rarely rated" or "Comedy, mostly 1993 to 1995". It may be empty."""
     low, high = np.quantile(data.popularity, [1 / 3, 0.8])
     candidates = {"Rarely rated": data.popularity < low, "Widely rated": data.popularity > high}
@@ -46,8 +40,8 @@ def _traits(data: Dataset, group: np.ndarray, years: np.ndarray) -> str:
         for name in _leading_genres(data, group)[:2]:
             column = genres.matrix[:, genres.names.positions([name])].toarray().ravel()
             found += [name] if _marks(column, group) else []
-    span = _span(years[group])
-    if span and _marks((span[0] <= years) & (years <= span[1]), group):
+    span = _span(data.years[group])
+    if span and _marks((span[0] <= data.years) & (data.years <= span[1]), group):
         found.append(f"{'mostly' if found else 'Mostly releases of'} {_written(*span)}")
     return ", ".join(found)
 
@@ -92,4 +86,6 @@ def _leading_genres(data: Dataset, group: np.ndarray) -> list[str]:
 
 
 def _best_known(data: Dataset, group: np.ndarray) -> list[str]:
-    return data.titles[group[np.argsort(-data.popularity[group], kind="stable")[:BEST_KNOWN]]].tolist()
+    return data.titles[
+        group[np.argsort(-data.popularity[group], kind="stable")[:BEST_KNOWN]]
+    ].tolist()

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from neorec import progress
-from neorec.analysis import cluster_names, clustering, map_layout, scikit_learn
+from neorec.analysis import clustering, map_layout, scikit_learn
 from neorec.analysis.network import Network
 from neorec.data.dataset import Dataset
 from neorec.errors import InvalidInput, option
@@ -23,7 +23,7 @@ RECOMMENDED = 10
 CAPTIONS = {
     "taste": "Movies lie together when a random walk passes easily between them.",
     "commute": "The two principal axes of commute time, with far distances compressed.",
-    "correspondence": "The two leading axes of correspondence analysis, with far distances compressed.",
+    "correspondence": "Two axes of correspondence analysis, with far distances compressed.",
     "references": "Each movie lies toward the references that it resembles.",
 }
 
@@ -101,7 +101,7 @@ def _movies(
     columns = {
         "id": data.movies.index[shown],
         "title": data.titles[shown].astype(str),
-        "year": pd.array(cluster_names.years_of(data)[shown].round(), "Int64"),
+        "year": pd.array(data.years[shown].round(), "Int64"),
         "x": place[:, 0].astype(np.float64).round(5),
         "y": place[:, 1].astype(np.float64).round(5),
         "ratings": data.popularity[shown],

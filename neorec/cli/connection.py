@@ -1,7 +1,8 @@
 """The options that say which graph a command works on."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +10,7 @@ import typer
 
 from neorec.cli.terminal import assignments
 from neorec.graph import Graph, connect
-from neorec.localdb.server import require_supported_system
+from neorec.localdb import early_start
 
 EnvFileOption = Annotated[
     Path | None, typer.Option("--env-file", help="A file of NEO4J_*=value lines to connect with.")
@@ -22,10 +23,14 @@ MapOption = Annotated[
 ]
 
 
-def require_server(env_file: Path | None) -> None:
-    """Say before any long read that there will be no server to connect to."""
-    if env_file is None and not os.environ.get("NEO4J_URI"):
-        require_supported_system()
+def is_managed(env_file: Path | None) -> bool:
+    """Whether the command's server is the one that neorec runs."""
+    return env_file is None and not os.environ.get("NEO4J_URI")
+
+
+def server_starting(env_file: Path | None) -> AbstractContextManager[Callable[[], bool]]:
+    """Let the managed server start during a long read. See `early_start.starting`."""
+    return early_start.starting() if is_managed(env_file) else nullcontext(lambda: False)
 
 
 def open_graph(env_file: Path | None = None, maps: Iterable[str] | None = None) -> Graph:

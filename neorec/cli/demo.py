@@ -3,18 +3,23 @@
 import shlex
 import shutil
 import sys
+from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from neorec.cli.connection import EnvFileOption, open_graph, require_server
+import neorec
+from neorec import progress
+from neorec.cli.connection import EnvFileOption, is_managed, open_graph, server_starting
 from neorec.cli.recommend import show_explanation, show_recommendations
 from neorec.cli.source_options import SOURCE_HELP, Files
 from neorec.cli.terminal import Format, say, show
 from neorec.data.dataset import Dataset
-from neorec.errors import InvalidInput
+from neorec.errors import InvalidInput, option
 from neorec.graph import Graph
-from neorec.localdb import Address
+from neorec.jobs.load import is_only_load
+from neorec.localdb import Address, Server
 
 SAMPLE = "demo"
 VIEWER = "42"
@@ -24,28 +29,58 @@ REASONS = 2  # of each part of the explanation
 
 def demo(
     source: Annotated[str, typer.Argument(help=SOURCE_HELP)] = SAMPLE,
+    reset: Annotated[
+        bool, typer.Option("--reset", help="Undo all changes since the demo. A backup is kept.")
+    ] = False,
     env_file: EnvFileOption = None,
 ) -> None:
     """Start the database, load a sample, score it and show explained recommendations."""
-    require_server(env_file)
-    data = Files().read(source).data
+    with server_starting(env_file) as still_starting:
+        data = Files().read(source).data
+        _compile_kernels(still_starting)
     sizes = f"{len(data.ratings):,} ratings of {len(data.movies):,}"
     if source == SAMPLE:
         say(f"The sample: {sizes} real films by {len(data.users):,} generated viewers.")
     else:
         say(f"{source}: {sizes} movies by {len(data.users):,} users.")
+    if reset:
+        _reset(data, env_file)
     with open_graph(env_file) as graph:
         if graph.holds_other_data(data):
+            played = is_managed(env_file) and is_only_load(graph.session, data)
             raise InvalidInput(
                 f"The database at {graph.session.address.uri} holds other data, so the demo wrote "
                 "nothing. To give it a database of its own, set NEOREC_HOME to a new folder and "
                 "leave NEO4J_URI unset."
+                + (f" To undo your changes to the demo, add {option('reset')}." if played else "")
             )
         graph.load(data)
         graph.score()
         user = _viewer(data)
         movie = _show_viewer(graph, user)
         _show_next_steps(graph.session.address, user, movie)
+
+
+def _compile_kernels(still_starting: Callable[[], bool]) -> None:
+    """Spend the wait for the server on what the first run would have to compile after it."""
+    with progress.task("Starting Neo4j"):
+        for method in ("bpr", "lplus", "commute"):
+            if still_starting():
+                neorec.fit(method, neorec.read(SAMPLE)).recommend([VIEWER])
+
+
+def _reset(data: Dataset, env_file: Path | None) -> None:
+    """Empty the managed database if it began as this demo's, and keep what it held."""
+    if not is_managed(env_file):
+        raise InvalidInput(
+            "Only the database that neorec runs itself can be reset. On your own server, "
+            "`neorec load demo --replace` renews what neorec loaded and leaves the rest."
+        )
+    with open_graph() as graph:
+        if not is_only_load(graph.session, data):
+            return  # It is empty, or it is not the demo's and the demo will refuse it.
+    backup = Server().reset()
+    say(f"To undo the reset: {shlex.join(['neorec', 'db', 'restore', str(backup)])}")
 
 
 def _viewer(data: Dataset) -> str:

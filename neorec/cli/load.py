@@ -1,10 +1,11 @@
 """`neorec load`: files into the graph."""
 
+from contextlib import nullcontext
 from typing import Annotated
 
 import typer
 
-from neorec.cli.connection import EnvFileOption, MapOption, open_graph, require_server
+from neorec.cli.connection import EnvFileOption, MapOption, open_graph, server_starting
 from neorec.cli.option_groups import with_group
 from neorec.cli.source_options import SOURCE_HELP, Files
 from neorec.cli.terminal import Format, FormatOption, YesOption, confirm, say, show
@@ -29,9 +30,8 @@ def load(
     maps: MapOption = None,
 ) -> None:
     """Load ratings, movies and users into the graph. Loading again adds what is new."""
-    if not dry_run:
-        require_server(env_file)
-    reading = files.read(source)
+    with nullcontext() if dry_run else server_starting(env_file):
+        reading = files.read(source)
     if dry_run:
         show(reading.columns, format, "Columns")
     if format is Format.table:  # The other formats hold one set of rows.

@@ -59,6 +59,12 @@ def holds_other_data(session: Session, data: Dataset | pd.DataFrame) -> bool:
     return session.read("load/foreign")[0]["found"]
 
 
+def is_only_load(session: Session, data: Dataset) -> bool:
+    """Whether `data` was loaded and nothing else was, whatever has been edited since."""
+    found = Journal.of(session)
+    return {*found.complete, *found.loading, *found.replacing} == {_digest(data)}
+
+
 def _resumes(session: Session, digest: str) -> bool:
     """Whether this data has been loaded before, whole or in part."""
     before = Journal.of(session)

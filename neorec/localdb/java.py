@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import subprocess
-import tempfile
 from pathlib import Path
 
 from neorec import machine, progress
@@ -14,6 +13,12 @@ from neorec.localdb.release import Release, since
 FLAGS = [
     "-XX:+UseParallelGC",  # Bulk writes want throughput more than short pauses.
     "-XX:+ExitOnOutOfMemoryError",  # The next command restarts a dead server, not a stuck one.
+    # The optimising compiler waits for 20 times its usual counts. It then spends the cores on the
+    # loops of a bulk write, and not on code that runs only while the server starts.
+    "-XX:Tier4InvocationThreshold=100000",
+    "-XX:Tier4MinInvocationThreshold=12000",
+    "-XX:Tier4CompileThreshold=300000",
+    "-XX:Tier4BackEdgeThreshold=800000",
     "-Djava.awt.headless=true",
     "-Dfile.encoding=UTF-8",
     "--add-opens=java.base/java.nio=ALL-UNNAMED",

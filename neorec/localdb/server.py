@@ -1,11 +1,12 @@
-"""Start, find, stop, back up and restore the managed server of one home."""
+"""Start, find, stop, back up, restore and reset the managed server of one home."""
 
 import json
 import secrets
 import shutil
 import sys
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote, urlencode
@@ -111,6 +112,19 @@ class Server:
             backups.dump(self.folder, self.release, self.heap, folder / "dump")
             (folder / "dump").replace(file)
 
+    def reset(self) -> Path:
+        """Begin again with an empty database. Returns a dump of the old one, which is kept."""
+        with (
+            self._locked(),
+            scratch.beside(self._data, self.folder) as (folder, _),
+            self._paused(recover=True),
+        ):
+            file = self.folder / time.strftime("before-reset-%Y%m%d-%H%M%S.dump")
+            backups.dump(self.folder, self.release, self.heap, folder / "dump")
+            (folder / "dump").rename(file)
+            self._data.rename(folder / "replaced")
+        return file
+
     def restore(self, file: Path) -> None:
         """Replace the database by the dump in `file`, once that is unpacked and found sound."""
         if not file.is_file():
@@ -128,7 +142,9 @@ class Server:
         from filelock import FileLock  # Slow to import, and a running server needs no lock.
 
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with machine.writing(self.folder), FileLock(self.folder / "lock"):
+        with machine.writing(self.folder), ExitStack() as held:
+            with progress.task("Waiting for Neo4j"):
+                held.enter_context(FileLock(self.folder / "lock"))
             self._settle_restore()
             scratch.remove_leftover(self.folder)
             yield
