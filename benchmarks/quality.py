@@ -71,7 +71,7 @@ def tuned_peer(
 
 def contest(data: Dataset, split: str, seconds: float) -> Iterator[dict]:
     """A row per method and aim, each compared with `blend` user by user."""
-    aims = ["watched", "liked"] if data.ratings.scale else ["watched"]
+    aims = ["watched", "liked"] if data.ratings.scale.has_stars else ["watched"]
     test, validation = next(folds_of(data, split, SEED)), validation_fold(data, split, SEED)
 
     def entries() -> Iterator[Entry]:

@@ -46,7 +46,7 @@ TYPES = {
     "Links": ("links", "names matrix"),
     "PopularModel": ("popularity", "counts"),
     "Pseudoinverse": ("pseudoinverse", "laplacian solver by_degree"),
-    "Ratings": ("events", "offsets movie rating timestamp scale"),
+    "Ratings": ("events", "offsets movie rating timestamp"),
     "Resolvent": ("resolvent", "sign inverse factor"),
     "ResolventModel": ("regression", REGRESSION),
     "SparseModel": ("sparse product", "matrix"),
@@ -90,7 +90,7 @@ class _Manifest:
         """The same value as today's format writes it."""
         if isinstance(value, list):
             return list(map(self.translated, value))
-        if not isinstance(value, dict):
+        if not isinstance(value, dict) or "object" not in value:
             return value
         number = int(value["object"])
         kind = self.objects[number]["type"].rpartition(":")[2]
@@ -108,6 +108,10 @@ class _Manifest:
         """The fields that were renamed, or that a model used to read from its method."""
         if kind == "Dataset":
             return {"events": parts["ratings"]}
+        if kind == "Ratings":  # `scale` was the top of the stars, or null
+            top = parts["scale"]
+            scale = {"meaning": "stars", "low": 0.0, "high": top} if top else {}
+            return {"scale": {"type": "scale", "parts": scale}}
         if kind not in ("FactorModel", "ContentModel"):
             return {}
         method = self.parts(parts["method"])

@@ -70,11 +70,13 @@ class Experiment(Ratings):
 
     def arguments(self) -> dict[str, Any]:
         """Those that `evaluation.evaluate` and `evaluation.tune` share."""
-        columns, hints = assignments(self.column, "--column"), (self.day_first, self.decimal)
+        columns = assignments(self.column, "--column")
         only_for_test = self.test and self.source is None
+        data = (replace(self, column=None) if only_for_test else self).data()
+        hints = self.day_first, self.decimal, self.encoding
         return {
-            "test": self.test and read_test(self.test, columns, *hints),
-            "data": (replace(self, column=None) if only_for_test else self).data(),
+            "test": self.test and read_test(self.test, columns, *hints, like=data),
+            "data": data,
             "split": self.split or "random",
             "relevant": str(self.relevant),
             "seed": self.seed or 0,

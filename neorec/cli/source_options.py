@@ -35,13 +35,28 @@ class Files:
     tags: Annotated[Path | None, typer.Option(metavar="FILE", help="A table of movie and tag.")] = (
         None
     )
+    friends: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A table of user and friend.")
+    ] = None
     column: Annotated[
         list[str] | None,
         typer.Option(
             metavar="ROLE=NAME",
-            help="The name or number of the user, movie, rating... column. Repeatable.",
+            help="The name or number of the user, movie, event, text... column. Repeatable.",
         ),
     ] = None
+    scale: Annotated[
+        str | None,
+        typer.Option(
+            metavar="1..5|counts|none", help="What the values mean. Default: as they show."
+        ),
+    ] = None
+    goal: Annotated[
+        str | None, typer.Option(metavar="EVENT", help="The kind of event to predict.")
+    ] = None
+    repeats: Annotated[
+        bool, typer.Option("--repeats", help="A user may be offered what they have had before.")
+    ] = False
     day_first: Annotated[
         bool | None,
         typer.Option("--day-first/--month-first", help="How to read a date like 01/02/2024."),
@@ -49,10 +64,15 @@ class Files:
     decimal: Annotated[
         str | None, typer.Option(metavar=".|,", help="The decimal mark in ratings.")
     ] = None
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="That of text files, such as cp1251.")
+    ] = None
 
     @property
     def describe_a_source(self) -> bool:
-        return any([self.movies, self.users, self.genres_file, self.tags, self.column])
+        return any(
+            [self.movies, self.users, self.genres_file, self.tags, self.friends, self.column]
+        )
 
     def read(self, source: str) -> "Reading":
         from neorec import sources
@@ -64,6 +84,11 @@ class Files:
             genres=self.genres_file,
             tags=self.tags,
             columns=assignments(self.column, "--column"),
+            friends=self.friends,
+            scale=self.scale,
+            goal=self.goal,
+            repeats=self.repeats,
+            encoding=self.encoding,
             day_first=self.day_first,
             decimal=self.decimal,
         )
@@ -90,7 +115,7 @@ class Ratings(Files):
             data = self.read(self.source).data
         elif self.describe_a_source:
             raise NeorecError(
-                "--movies, --users, --genres-file, --tags and --column need a SOURCE. Name one."
+                "--movies, --users, --genres-file, --tags, --friends and --column need a SOURCE."
             )
         else:
             with self.database() as graph:

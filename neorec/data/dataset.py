@@ -1,6 +1,6 @@
 """Users, movies and what joins them: the input of every method."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -12,28 +12,12 @@ from scipy import sparse
 from neorec.data.events import GOAL, Events
 from neorec.data.histories import GraphOptions, Histories
 from neorec.data.ids import Ids
+from neorec.data.links import Links
+from neorec.data.scale import Scale
 from neorec.errors import InvalidInput, option
 from neorec.storable import Storable
 
-NO_GENRE = ("(no genres listed)", "unknown")  # as genres, these would link unrelated movies
-
-
-@dataclass(frozen=True, eq=False)
-class Links(Storable, stored_as="links"):
-    """Movies joined to nodes of one other kind, such as genres, tags or actors."""
-
-    names: Ids
-    matrix: sparse.csr_array  # movies x names, all ones
-
-    @classmethod
-    def of(cls, kind: str, movies: Ids, pairs: pd.DataFrame) -> "Links":
-        """From a frame with the columns `movie` and `name`. Other movies' rows are ignored."""
-        pairs = pairs[movies.find(pairs["movie"]) >= 0].dropna(subset="name")
-        names = Ids.of(kind, pairs["name"])
-        cells = movies.find(pairs["movie"]), names.find(pairs["name"])
-        matrix = sparse.csr_array((np.ones(len(pairs)), cells), shape=(len(movies), len(names)))
-        matrix.data[:] = 1
-        return cls(names, matrix)
+NOT_LEARNED = ("title", "year", "imdbId", "tmdbId", "url", "pictureURL")  # of `movie_table`
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,8 +25,9 @@ class Dataset(Storable, stored_as="dataset"):
     """An immutable log of events, with what is known of its users and movies.
 
     `user_table` and `movie_table` hold attributes (age, title, year...), a row per id in id order.
-    `links` is keyed by kind: "genre", "tag", or any further relationship. With `repeats`, a movie
-    may be offered to a user who has it already.
+    `links` is keyed by kind: "genre", "tag", or any further relationship. `text` names the
+    columns of `movie_table` that hold prose, and each of `vectors` has a float32 row per movie, of
+    zeros where there is none. With `repeats`, a movie may be offered to a user who has it already.
     """
 
     users: Ids
@@ -52,8 +37,10 @@ class Dataset(Storable, stored_as="dataset"):
     movie_table: pd.DataFrame
     links: Mapping[str, Links]
     options: GraphOptions = field(default_factory=GraphOptions)
-    friends: sparse.csr_array | None = None  # users x users, all ones
+    friends: Links | None = None
     repeats: bool = False
+    text: tuple[str, ...] = ()
+    vectors: Mapping[str, np.ndarray] = field(default_factory=dict)
 
     @classmethod
     def from_tables(
@@ -62,28 +49,50 @@ class Dataset(Storable, stored_as="dataset"):
         movies: pd.DataFrame | None = None,
         users: pd.DataFrame | None = None,
         links: Mapping[str, pd.DataFrame] | None = None,
+        *,
+        friends: pd.DataFrame | None = None,
+        text: Sequence[str] = (),
+        vectors: Mapping[str, pd.Series] | None = None,
+        scale: Scale | str | None = None,
+        repeats: bool = False,
     ) -> "Dataset":
         """From tables that are already clean and use neorec's own column names.
 
-        `ratings` has `user`, `movie` and optionally numeric `rating` and `timestamp`. `movies` has
-        one row per `movie`, and `users` one per `user`. Each of `links` has `movie` and `name`.
+        Args:
+            ratings: `user`, `movie`, and optionally numeric `rating` and `timestamp`, and `event`
+                as a categorical whose first category is the goal.
+            movies, users: One row per `movie`, and one per `user`.
+            links: By kind, `movie` and `name`; for tags also their `user` and `timestamp`.
+            friends: `user` and `friend`.
+            text: The columns of `movies` that hold prose.
+            vectors: By name, an embedding for each movie id.
+            scale: What the values mean. By default, the likeliest.
         """
         movies = pd.DataFrame({"movie": []}) if movies is None else movies
         users = pd.DataFrame({"user": []}) if users is None else users
-        user_ids = Ids.of("user", ratings["user"], users["user"])
+        befriended = [] if friends is None else [friends["user"], friends["friend"]]
+        user_ids = Ids.of("user", ratings["user"], users["user"], *befriended)
         movie_ids = Ids.of("movie", ratings["movie"], movies["movie"])
         rating, timestamp = (
             ratings[name].to_numpy(np.float64, na_value=np.nan) if name in ratings else None
             for name in ("rating", "timestamp")
         )
+        kind, kinds = None, ()
+        if "event" in ratings:
+            kind, kinds = ratings["event"].cat.codes.to_numpy(), ratings["event"].cat.categories
         user, movie = user_ids.find(ratings["user"]), movie_ids.find(ratings["movie"])
+        stated = None if scale is None else Scale.parse(scale)
         return cls(
             user_ids,
             movie_ids,
-            Events.of(user, movie, len(user_ids), rating, timestamp),
+            Events.of(user, movie, len(user_ids), rating, timestamp, kind, tuple(kinds), stated),
             _aligned(users, user_ids),
             _aligned(movies, movie_ids),
-            {kind: Links.of(kind, movie_ids, pairs) for kind, pairs in (links or {}).items()},
+            {name: Links.of(name, movie_ids, x, user_ids) for name, x in (links or {}).items()},
+            friends=None if friends is None else Links.of_friends(user_ids, friends),
+            repeats=repeats,
+            text=tuple(name for name in text if name in movies),
+            vectors={name: stacked(x, movie_ids) for name, x in (vectors or {}).items() if len(x)},
         )
 
     def __repr__(self) -> str:
@@ -91,13 +100,17 @@ class Dataset(Storable, stored_as="dataset"):
         return "Dataset({:,} users, {:,} movies, {:,} ratings)".format(*sizes)
 
     def to_frame(self) -> pd.DataFrame:
-        """The ratings, a row each, in the user's own ids."""
+        """The events, a row each, in the user's own ids. Without `repeats`, the goal's merge."""
+        events = self.distinct_events
         columns = {
-            "user": self.users.index[self.ratings.user],
-            "movie": self.movies.index[self.ratings.movie],
-            "rating": self.ratings.rating,
-            "timestamp": self.ratings.timestamp,
+            "user": self.users.index[events.user],
+            "movie": self.movies.index[events.movie],
+            "rating": events.rating,
+            "timestamp": events.timestamp,
         }
+        if events.kinds:
+            kind = np.zeros(len(events), int) if events.kind is None else events.kind
+            columns["event"] = pd.Categorical.from_codes(kind, events.kinds)
         return pd.DataFrame({name: x for name, x in columns.items() if x is not None})
 
     def with_options(
@@ -122,8 +135,7 @@ class Dataset(Storable, stored_as="dataset"):
         events = self.events
         if events is self.ratings:
             return replace(self, events=events.where(keep))
-        is_goal = events.kind is None or events.kind == GOAL
-        dropped = events.paired_in(self.ratings.where(~keep)) & is_goal
+        dropped = events.paired_in(self.ratings.where(~keep)) & events.is_goal
         return replace(self, events=events.where(~dropped))
 
     def only_movies(self, positions: np.ndarray) -> "Dataset":
@@ -132,32 +144,50 @@ class Dataset(Storable, stored_as="dataset"):
             self,
             movies=replace(self.movies, index=self.movies.index[positions]),
             movie_table=self.movie_table.iloc[positions],
-            links={kind: replace(x, matrix=x.matrix[positions]) for kind, x in self.links.items()},
+            links={kind: links.rows(positions) for kind, links in self.links.items()},
+            vectors={name: rows[positions] for name, rows in self.vectors.items()},
         )
         return narrow.adopt(self)
 
     def adopt(self, other: "Dataset") -> "Dataset":
-        """The users and events of `other` on these movies. Events of unknown movies drop out."""
+        """The users of `other`, with their events, attributes and friends, on these movies.
+
+        The events take this data's scale and kinds. Those of unknown movies or kinds drop out.
+        """
         position = self.movies.find(other.movies.index)
-        known = other.events.where(position[other.events.movie] >= 0)
-        scale = self.events.scale if len(self.events) else known.scale
-        events = replace(known, movie=position[known.movie], scale=scale)
-        own = {"users": other.users, "user_table": other.user_table, "friends": other.friends}
-        return replace(self, events=events, **own)
+        events = other.events.where(position[other.events.movie] >= 0)
+        events = replace(events, movie=position[events.movie])
+        if len(self.events):
+            scale = self.events.scale if self.events.rating is not None else events.scale
+            events = replace(events, scale=scale).with_kinds(self.events.kinds)
+        own = {"users": other.users, "user_table": other.user_table}
+        friends = other.friends and other.friends.onto(self.users)
+        return replace(self, events=events, friends=friends, **own)
 
     @cached_property
     def histories(self) -> Histories:
         """Every user's history, as a model that is fitted on this data is told it."""
         attributes = None if self.user_table.empty else self.user_table
         row, n_movies = np.arange(len(self.users)), len(self.movies)
-        return Histories.of(
-            self.events, n_movies, self.options, row, True, attributes, self.friends
-        )
+        friends = self.friends and self.friends.matrix
+        return Histories.of(self.events, n_movies, self.options, row, True, attributes, friends)
 
     @cached_property
     def ratings(self) -> Events:
         """The goal's events, one per user and movie."""
         return self.events.of_kind(GOAL).latest()
+
+    @cached_property
+    def targets(self) -> Events:
+        """What a split may hold out: `ratings`, or with `repeats` each time that one happened."""
+        return self.events.of_kind(GOAL).latest(per_moment=True) if self.repeats else self.ratings
+
+    @property
+    def distinct_events(self) -> Events:
+        """The events that a load writes. Without `repeats`, those of the goal merge."""
+        if self.repeats:
+            return self.events
+        return self.ratings if self.events.kind is None else self.events.latest()
 
     @property
     def weights(self) -> np.ndarray:
@@ -182,9 +212,18 @@ class Dataset(Storable, stored_as="dataset"):
 
     @property
     def biadjacency(self) -> sparse.csr_array:
-        """All edges of the graph, as (users, then each of `walk_links`) x movies."""
+        """The edges at movies, as (users, then each of `walk_links`) x movies."""
+        edges = self.histories.walked.edges
         blocks = [links.matrix.T.tocsr() for links in self.walk_links.values()]
-        return sparse.vstack([self.edges, *blocks], format="csr") if blocks else self.edges
+        return sparse.vstack([edges, *blocks], format="csr") if blocks else edges
+
+    @property
+    def friendships(self) -> sparse.csr_array | None:
+        """The other edges of the graph, if any: those among the rows of `biadjacency`."""
+        if self.friends is None or not (matrix := self.friends.onto(self.users).matrix).nnz:
+            return None
+        side = len(self.users) + sum(len(links.names) for links in self.walk_links.values())
+        return sparse.csr_array((matrix.data, matrix.nonzero()), shape=(side, side))
 
     @cached_property
     def titles(self) -> np.ndarray:
@@ -193,10 +232,29 @@ class Dataset(Storable, stored_as="dataset"):
         return self.movie_table.get("title", ids).fillna(ids).to_numpy(object)
 
     @cached_property
+    def texts(self) -> pd.Series | None:
+        """Each movie's prose, which may be empty; None if the data has none."""
+        columns = [self.movie_table[name].astype("str").fillna("") for name in self.text]
+        return columns[0].str.cat(columns[1:], sep=" ").str.strip() if columns else None
+
+    @property
+    def movie_attributes(self) -> pd.DataFrame:
+        """The columns of `movie_table` to learn from: not names, ids, text or lists of links."""
+        others = {name.casefold() for name in (*NOT_LEARNED, *self.text, *self.links)}
+        return self.movie_table[[x for x in self.movie_table if str(x).casefold() not in others]]
+
+    @cached_property
     def years(self) -> np.ndarray:
         """Each movie's year, or NaN."""
         years = self.movie_table.reindex(columns=["year"])["year"]
         return pd.to_numeric(years, errors="coerce").to_numpy(np.float64, na_value=np.nan)
+
+
+def stacked(vectors: pd.Series, movies: Ids) -> np.ndarray:
+    """Vectors by movie id, as a row per movie."""
+    rows = np.zeros((len(movies), len(vectors.iloc[0])), np.float32)
+    rows[movies.find(vectors.index)] = np.stack(vectors.tolist())
+    return rows
 
 
 def _aligned(table: pd.DataFrame, ids: Ids) -> pd.DataFrame:

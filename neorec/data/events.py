@@ -4,8 +4,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
+from neorec.data.scale import COUNTS, Scale
 from neorec.storable import Storable
 
 LIKED = 0.7  # of the scale: 3.5 stars of 5, 7 of 10
@@ -19,15 +21,15 @@ class Events(Storable, stored_as="events"):
 
     User u owns entries `offsets[u]:offsets[u + 1]`. `rating` (the event's value) and `timestamp`
     (seconds since 1970) are float64, NaN where one event lacks them and None where all do. `kind`
-    is a position in `kinds`, or None where all events are the goal's. `scale` is the top of the
-    star scale, or None when the values are not stars.
+    is a position in `kinds`, or None where all events are the goal's. `scale` says what the
+    values mean.
     """
 
     offsets: np.ndarray
     movie: np.ndarray
     rating: np.ndarray | None
     timestamp: np.ndarray | None
-    scale: float | None
+    scale: Scale
     kind: np.ndarray | None = None
     kinds: tuple[str, ...] = ()  # their names, the goal first; empty for one nameless kind
 
@@ -41,8 +43,10 @@ class Events(Storable, stored_as="events"):
         timestamp: np.ndarray | None = None,
         kind: np.ndarray | None = None,
         kinds: tuple[str, ...] = (),
+        scale: Scale | None = None,
     ) -> "Events":
-        """Gather rows of positions, in any order."""
+        """Gather rows of positions, in any order. With no `scale`, the likeliest is taken."""
+        kind = None if kind is None or not kind.any() else kind.astype(np.int8)
         rating, timestamp = _present(rating), _present(timestamp)
         pair = pairs(user, movie)
         order = np.argsort(pair)
@@ -50,7 +54,7 @@ class Events(Storable, stored_as="events"):
             columns = (x for x in (rating, timestamp, kind) if x is not None)
             order = np.lexsort([*(np.nan_to_num(x, nan=-np.inf) for x in columns), pair])
         offsets = offsets_of(np.bincount(user, minlength=n_users))
-        movie, scale = movie.astype(np.int32, copy=False), _star_scale(rating)
+        movie, scale = movie.astype(np.int32, copy=False), scale or Scale.likeliest(rating)
         return cls(offsets, movie, rating, timestamp, scale, kind, kinds).take(order, offsets)
 
     def __len__(self) -> int:
@@ -69,14 +73,24 @@ class Events(Storable, stored_as="events"):
     @property
     def stars(self) -> np.ndarray:
         """Each value as a share of the scale; NaN where there are no stars."""
-        if self.rating is None or self.scale is None:
-            return np.full(len(self), np.nan)
-        return self.rating / self.scale
+        return np.full(len(self), np.nan) if self.rating is None else self.scale.shares(self.rating)
+
+    @property
+    def interested(self) -> np.ndarray:
+        """Which events show interest: all but those with a count of 0 or less, such as returns."""
+        if self.rating is None or self.scale != COUNTS:
+            return np.ones(len(self), bool)
+        return ~(self.rating <= 0)
+
+    @property
+    def is_goal(self) -> np.ndarray:
+        """Which events are of the kind that is to be predicted."""
+        return np.ones(len(self), bool) if self.kind is None else self.kind == GOAL
 
     @property
     def liked(self) -> np.ndarray:
-        """Which events show that the user liked the movie. One without stars does."""
-        return ~(self.stars < LIKED)
+        """Which events show that the user liked the movie. Interest without stars does."""
+        return ~(self.stars < LIKED) & self.interested
 
     @property
     def disliked(self) -> np.ndarray:
@@ -113,16 +127,57 @@ class Events(Storable, stored_as="events"):
             return self if kind == GOAL else self.where(np.zeros(len(self), bool))
         return replace(self.where(self.kind == kind), kind=None, kinds=self.kinds[kind : kind + 1])
 
-    def latest(self) -> "Events":
-        """One event per user and movie: the latest, and of equally late ones the highest."""
-        last = np.append(self.movie[1:] != self.movie[:-1], True)[: len(self)]
-        last[self.offsets[1:][self.counts > 0] - 1] = True
-        return self if last.all() else self.where(last)
+    def latest(self, per_moment: bool = False) -> "Events":
+        """One goal event per user and movie, or `per_moment` one for each time. Other kinds stay.
 
-    def paired_in(self, others: "Events") -> np.ndarray:
-        """A mask of the events whose user and movie have an event in `others` too."""
+        It is the latest, and of equally late ones the highest. Counts add up, so that a return
+        cancels its purchase.
+        """
+        repeated = self.movie[1:] == self.movie[:-1]
+        if self.kind is not None:
+            repeated &= self.kind[1:] == GOAL
+        if per_moment and self.timestamp is not None:
+            repeated &= np.diff(_comparable(self.timestamp)) == 0
+        last = np.append(~repeated, True)[: len(self)]
+        last[self.offsets[1:][self.counts > 0] - 1] = True
+        if last.all():
+            return self
+        if self.rating is None or self.scale != COUNTS:
+            return self.where(last)
+        starts = np.append(0, np.flatnonzero(last)[:-1] + 1)
+        totals = np.add.reduceat(np.nan_to_num(self.rating, nan=1), starts)
+        totals[np.logical_and.reduceat(np.isnan(self.rating), starts)] = np.nan
+        return replace(self.where(last), rating=totals)
+
+    def paired_in(self, others: "Events", same_time: bool = False) -> np.ndarray:
+        """A mask of the events whose user and movie have an event in `others` too.
+
+        With `same_time` it must be at the same time, if both sides have times.
+        """
         own, wanted = (pairs(x.user, x.movie) for x in (self, others))
-        return np.append(wanted, -1)[np.searchsorted(wanted, own)] == own
+        place = np.searchsorted(wanted, own)
+        paired = np.append(wanted, -1)[place] == own
+        if same_time and self.timestamp is not None and others.timestamp is not None:
+            # A pair and a time as one complex number, which NumPy can look up.
+            moments = np.searchsorted(wanted, wanted) + 1j * _comparable(others.timestamp)
+            paired &= np.isin(place + 1j * _comparable(self.timestamp), moments)
+        return paired
+
+    def with_kinds(self, kinds: tuple[str, ...]) -> "Events":
+        """These events under another list of kinds, matched by name. The unlisted drop out.
+
+        Nameless events are the goal's, and so is this goal where `kinds` is empty.
+        """
+        if not self.kinds or self.kinds == kinds:
+            return replace(self, kinds=kinds)
+        if not kinds:
+            return replace(self.of_kind(GOAL), kinds=())
+        names = [name.casefold() for name in kinds]
+        position = pd.Index(names).get_indexer([name.casefold() for name in self.kinds])
+        kind = position[np.zeros(len(self), int) if self.kind is None else self.kind]
+        kept, size = self.where(kind >= 0), len(self.counts)
+        columns = kept.rating, kept.timestamp, kind[kind >= 0]
+        return Events.of(kept.user, kept.movie, size, *columns, kinds, self.scale)
 
     def matrix(self, values: np.ndarray, n_movies: int) -> sparse.csr_array:
         """One value per event as a users x movies matrix, with the zeros left out.
@@ -156,11 +211,6 @@ def _present(values: np.ndarray | None) -> np.ndarray | None:
     return None if np.isnan(values).all() else values
 
 
-def _star_scale(rating: np.ndarray | None) -> float | None:
-    """The top of the scale if these are stars, which crowd its upper half; counts crowd at 1."""
-    if rating is None or np.nanmin(rating) == (highest := np.nanmax(rating)):
-        return None
-    top = next((top for top in (1.0, 5.0, 10.0, 100.0) if highest <= top), None)
-    if top is None or np.mean(rating >= DISLIKED * top) < 0.3:
-        return None
-    return top
+def _comparable(timestamp: np.ndarray) -> np.ndarray:
+    """Times, of which the missing ones equal each other."""
+    return np.nan_to_num(timestamp, nan=-1e18)

@@ -1,13 +1,13 @@
 """What a model is told about the users whom it is to score. All matrices derive from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from neorec.data.events import GOAL, Events
+from neorec.data.events import GOAL, Events, pairs
 from neorec.errors import InvalidInput, option
 from neorec.storable import Storable
 
@@ -26,17 +26,21 @@ class GraphOptions(Storable, stored_as="graph options"):
         return self.weight or self.min_rating is not None
 
     def weights(self, ratings: Events) -> np.ndarray:
-        """The edge weight of each rating: 0 for one that is cut, which still counts as seen."""
-        rating = ratings.rating
-        if rating is None or not self.read_ratings:
-            return np.ones(len(ratings))
-        kept = ~(rating < (-np.inf if self.min_rating is None else self.min_rating))
+        """The edge weight of each rating. It is 0 for one that is cut or shows no interest, which
+        still counts as seen."""
+        if ratings.rating is None or not self.read_ratings:
+            return ratings.interested.astype(np.float64)
+        rating = np.where(ratings.scale.off_scale(ratings.rating), np.nan, ratings.rating)
+        kept = ratings.interested & ~(
+            rating < (-np.inf if self.min_rating is None else self.min_rating)
+        )
         if not self.weight:
             return kept.astype(np.float64)
         if (rating[kept] < 0).any():
             remedy = option("min_rating", 0)
             raise InvalidInput(f"A negative rating cannot weigh an edge. Add {remedy}.")
-        return np.where(kept, np.nan_to_num(rating, nan=np.nanmean(rating)), 0.0)
+        usual = 1.0 if np.isnan(rating).all() else float(np.nanmean(rating))
+        return np.where(kept, np.nan_to_num(rating, nan=usual), 0.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +105,29 @@ class Histories:
     def edges(self) -> sparse.csr_array:
         """The users x movies block of the adjacency matrix."""
         return self.matrix(self.weights)
+
+    @cached_property
+    def walked(self) -> "Histories":
+        """These histories as a walk sees them: `ratings` has each movie with an event of any kind,
+        and each kind but the goal adds 1 to its weight."""
+        events, total = self.events, self.edges
+        if events.kind is None:
+            return self
+        for kind in range(GOAL + 1, len(events.kinds)):
+            own = events.of_kind(kind).latest()
+            total = total + own.matrix(own.interested.astype(np.float64), self.n_movies)
+        touched = Events(total.indptr.astype(np.int64), total.indices, None, None, events.scale)
+        if (goal := self.ratings).rating is not None:
+            stars = pd.Series(goal.rating, pairs(goal.user, goal.movie))[goal.interested]
+            rating = stars.reindex(pairs(touched.user, touched.movie)).to_numpy()
+            touched = replace(touched, rating=rating)
+        return replace(self, events=touched, ratings=touched, weights=total.data)
+
+    @property
+    def connected(self) -> np.ndarray:
+        """A mask of the users from whom a walk can start: by any event, or by a friend."""
+        befriended = False if self.friends is None else np.diff(self.friends.indptr) > 0
+        return (np.diff(self.walked.edges.indptr) > 0) | befriended
 
     def matrix(self, values: np.ndarray) -> sparse.csr_array:
         """One value per rating, as a users x movies matrix."""

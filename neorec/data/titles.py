@@ -1,5 +1,6 @@
 """Finding a movie by its title, however it is written."""
 
+import html
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -14,6 +15,7 @@ BRACKETS = re.compile(r"\s*\(([^()]*)\)\s*$")
 TRAILING_ARTICLE = re.compile(rf"^(.*?), ({ARTICLES})(?=\s*$|\s*[:(])")
 LEADING_ARTICLE = re.compile(r"^(?:the|an?) ")
 ALIAS = re.compile(r"^a\.?k\.?a\.? ")
+ENTITY = re.compile(r"&(?:#\d{1,7}|#x[0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});")
 ACCENTS = re.compile("[\u0300-\u036f]")
 PUNCTUATION = re.compile(r"[\W_]+")
 LETTERS = str.maketrans({"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "\u2019": "'"})
@@ -25,6 +27,11 @@ def split_year(title: str) -> tuple[str, int | None]:
     return (title[: found.start()], int(found[1])) if found and found.start() else (title, None)
 
 
+def unescaped(title: str) -> str:
+    """`Salt &amp; Stone`, as a web page spells it, as `Salt & Stone`."""
+    return ENTITY.sub(lambda found: html.unescape(found[0]), title) if "&" in title else title
+
+
 def key(title: str) -> str:
     """What is left of a title without its year, case, accents, punctuation and English article.
 
@@ -34,6 +41,7 @@ def key(title: str) -> str:
 
 
 def _folded(name: str) -> str:
+    name = unescaped(name)
     if name.isascii():
         return name.lower()
     return ACCENTS.sub("", unicodedata.normalize("NFKD", name).casefold().translate(LETTERS))

@@ -15,9 +15,10 @@ import pandas as pd
 
 from neorec import progress
 from neorec.arguments import listed
-from neorec.data.dataset import NO_GENRE, Dataset, Links
+from neorec.data.dataset import Dataset
 from neorec.data.events import Events
 from neorec.data.ids import Ids
+from neorec.data.links import NO_GENRE, Links
 from neorec.database import kinds
 from neorec.database.batching import batches
 from neorec.database.ingest import journal

@@ -11,7 +11,7 @@ import pandas as pd
 
 from neorec import parallel, progress, sources
 from neorec.data.dataset import Dataset
-from neorec.data.events import Events
+from neorec.data.events import GOAL, Events
 from neorec.errors import InvalidInput, option
 from neorec.evaluation import ranks
 from neorec.evaluation.splits import aligned
@@ -47,13 +47,14 @@ def measure(
     """
     data, cutoffs = model.data, checked_cutoffs(cutoffs)
     among = np.ones(len(data.movies), bool) if among is None else among
-    wanted = relevant_ratings(aligned(sources.as_dataset(held_out), data), relevant, among)
-    if wanted.paired_in(data.ratings).any():
+    held = aligned(sources.as_dataset(held_out), data).of_kind(GOAL)
+    wanted = relevant_ratings(held.latest(), relevant, among)
+    if held.where(among[held.movie]).paired_in(data.targets, same_time=data.repeats).any():
         raise InvalidInput("The model was fitted on some of the held-out ratings. Take them out.")
     users = np.flatnonzero(wanted.counts)
     standings, unlisted, popularity = _rank(model, users, wanted, among, cutoffs[0])
     seen = data.ratings if among.all() else data.ratings.where(among[data.ratings.movie])
-    candidates = among.sum() - seen.counts[users]
+    candidates = among.sum() - seen.counts[users] * (not data.repeats)
     columns = _accuracy(standings, wanted.counts[users], candidates, cutoffs)
     per_user = pd.DataFrame(columns | {"popularity": popularity}, data.users.index[users])
     return Measurement(per_user, float(1 - unlisted[among].mean()))
@@ -70,9 +71,9 @@ def relevant_ratings(held_out: Events, relevant: str, among: np.ndarray | None) 
     """The held-out ratings that a good list should hold."""
     if relevant not in ("watched", "liked"):
         raise InvalidInput(f"A relevant movie is 'watched' or 'liked', not {relevant!r}.")
-    keep = np.ones(len(held_out), bool) if among is None else among[held_out.movie]
+    keep = held_out.interested if among is None else held_out.interested & among[held_out.movie]
     if relevant == "liked":
-        if held_out.rating is None or held_out.scale is None:
+        if held_out.rating is None or not held_out.scale.has_stars:
             raise InvalidInput(
                 f"These ratings have no stars to show a like. Use {option('relevant', 'watched')}."
             )

@@ -7,8 +7,8 @@ import numpy as np
 
 from neorec.data import holdout
 from neorec.data.dataset import Dataset
-from neorec.data.events import Events
-from neorec.errors import NeorecError
+from neorec.data.events import GOAL, Events
+from neorec.errors import InvalidInput, option
 from neorec.progress import log
 
 MOST_FOLDS = 100
@@ -28,7 +28,7 @@ def folds_of(
 ) -> Iterator[Fold]:
     """The folds of a split written as `NAME` or `NAME:SIZE`, or the one that `test` gives."""
     if not len(data.ratings):
-        raise NeorecError("There are no ratings to evaluate on. Load some first.")
+        raise InvalidInput("There are no ratings to evaluate on. Load some first.")
     if test is not None:
         return iter([_given(data, test)])
     name, size = parse(split)
@@ -39,14 +39,14 @@ def parse(split: str) -> tuple[str, float]:
     """A split's name, and its size as given or by default."""
     name, colon, text = split.partition(":")
     if name not in SPLITS:
-        raise NeorecError(f"There is no split {name!r}. Choose from: {', '.join(SPLITS)}.")
+        raise InvalidInput(f"There is no split {name!r}. Choose from: {', '.join(SPLITS)}.")
     kind = SPLITS[name]
     try:
         size = type(kind.size)(text) if colon else kind.size
     except ValueError:
         size = np.nan
     if not kind.between[0] < size < kind.between[1]:
-        raise NeorecError(f"The {name} split takes {kind.takes}, as in {name}:{kind.size}.")
+        raise InvalidInput(f"The {name} split takes {kind.takes}, as in {name}:{kind.size}.")
     return name, size
 
 
@@ -56,81 +56,107 @@ def describe(split: str) -> str:
 
 
 def aligned(other: Dataset, data: Dataset) -> Events:
-    """The ratings of `other` at the positions of `data`, less those of ids that it lacks."""
-    ratings = other.ratings
+    """The events of `other` at the positions of `data`, less those of ids that it lacks."""
     if other.users is data.users and other.movies is data.movies:
-        return ratings
-    user = data.users.find(other.users.index)[ratings.user]
-    movie = data.movies.find(other.movies.index)[ratings.movie]
+        return other.events
+    events = other.events.with_kinds(data.events.kinds)
+    user = data.users.find(other.users.index)[events.user]
+    movie = data.movies.find(other.movies.index)[events.movie]
     known = (user >= 0) & (movie >= 0)
     if not known.any():
-        raise NeorecError("No test rating has a user and a movie that the data has. Check the ids.")
+        raise InvalidInput(
+            "No test rating has a user, a movie and a kind that the data has. Check the ids."
+        )
     for kind, position in (("user", user), ("movie", movie)):
         if unknown := (position < 0).sum():
             log.warning(f"Test ratings left out because the {kind} is unknown: {unknown:,}.")
-    rating = None if ratings.rating is None else ratings.rating[known]
-    found = Events.of(user[known], movie[known], len(data.users), rating)
-    return replace(found, scale=data.ratings.scale or ratings.scale)
+    events = events.where(known)
+    scale = events.scale if data.events.rating is None else data.events.scale
+    columns = events.rating, events.timestamp, events.kind, events.kinds
+    return Events.of(user[known], movie[known], len(data.users), *columns, scale)
 
 
 def _given(data: Dataset, test: Dataset) -> Fold:
-    held_out = replace(data, events=aligned(test, data))
-    overlap = data.ratings.paired_in(held_out.ratings)
+    """Training loses the events that the test has too: of one kind, and with repeats one time."""
+    events, tested = data.events, aligned(test, data)
+    if data.repeats and (events.timestamp is None or tested.timestamp is None):
+        log.warning("With no times to tell repeats apart, training loses each tested pair whole.")
+    overlap = np.zeros(len(events), bool)
+    for kind in range(max(len(events.kinds), 1)):
+        of_kind = slice(None) if events.kind is None and kind == GOAL else events.kind == kind
+        overlap[of_kind] = events.of_kind(kind).paired_in(tested.of_kind(kind), data.repeats)
     if overlap.any():
         log.info(f"Test ratings taken out of training: {overlap.sum():,}.")
-    return _fold(data.where(~overlap), held_out)
+    train, held = replace(data, events=events.where(~overlap)), tested.of_kind(GOAL)
+    cold = np.zeros(len(data.movies), bool)
+    cold[np.setdiff1d(held.movie, train.events.movie)] = True
+    train = holdout.without_tags(train, held, _test_begins(train.ratings, held), cold)
+    return _fold(train, replace(data, events=held))
 
 
-def _hiding(data: Dataset, hidden: np.ndarray, among: np.ndarray | None = None) -> Fold:
-    return _fold(data.where(~hidden), data.where(hidden), among)
+def _test_begins(train: Events, held: Events) -> np.ndarray | float | None:
+    """When a test begins that follows all training, or else each user's that follows theirs."""
+    if train.timestamp is None or held.timestamp is None:
+        return None
+    first = holdout.first_times(held)
+    if not (train.timestamp > first.min()).any():
+        return first.min()
+    first[train.user[train.timestamp > first[train.user]]] = np.inf
+    return first
 
 
 def _fold(train: Dataset, held_out: Dataset, among: np.ndarray | None = None) -> Fold:
-    """Test only users with a history: any other gets the popular movies, whatever the method."""
-    strangers = (train.ratings.counts == 0) & (held_out.ratings.counts > 0)
+    """Test only users with a history or friends: others get the popular movies from any method."""
+    known = train.events.counts > 0
+    if train.friends:
+        known |= np.diff(train.friends.matrix.indptr) > 0
+    strangers = ~known & (held_out.ratings.counts > 0)
     held_out = held_out.where(~strangers[held_out.ratings.user])
     if not len(held_out.ratings):
-        raise NeorecError("No user has ratings on both sides of this split. Choose another split.")
+        raise InvalidInput("No user has ratings on both sides of this split. Choose another split.")
     if strangers.any():
         log.info(f"Users left out because all their ratings are held out: {strangers.sum():,}.")
     return Fold(train, held_out, among)
 
 
 def _random(data: Dataset, count: float, seed: int) -> Iterator[Fold]:
-    yield _hiding(data, holdout.per_user(data.ratings, int(count), seed))
+    yield _fold(*holdout.split(data, holdout.per_user(data.targets, int(count), seed)))
 
 
 def _latest(data: Dataset, count: float, seed: int) -> Iterator[Fold]:
     _timestamps(data)
-    yield _hiding(data, holdout.per_user(data.ratings, int(count), seed, latest=True))
+    hidden = holdout.per_user(data.targets, int(count), seed, latest=True)
+    yield _fold(*holdout.split(data, hidden, holdout.first_times(data.targets.where(hidden))))
 
 
 def _folds(data: Dataset, count: float, seed: int) -> Iterator[Fold]:
     """Deal the ratings round, user after user, so that each is spread evenly over the folds."""
-    ratings = data.ratings
+    ratings = data.targets
     order = np.argsort(ratings.user + np.random.default_rng(seed).random(len(ratings)))
     dealt = np.empty(len(ratings), np.int8)
     dealt[order] = np.arange(len(ratings)) % count
     for fold in range(int(count)):
-        yield _hiding(data, dealt == fold)
+        yield _fold(*holdout.split(data, dealt == fold))
 
 
 def _time(data: Dataset, share: float, seed: int) -> Iterator[Fold]:
     timestamp = _timestamps(data)
-    yield _hiding(data, timestamp > np.nanquantile(timestamp, 1 - share))
+    cut = np.nanquantile(timestamp, 1 - share)
+    yield _fold(*holdout.split(data, timestamp > cut, np.nextafter(cut, np.inf)))
 
 
 def _cold(data: Dataset, share: float, seed: int) -> Iterator[Fold]:
-    rated = np.random.default_rng(seed).permutation(np.unique(data.ratings.movie))
+    rated = np.random.default_rng(seed).permutation(np.unique(data.targets.movie))
     cold = np.zeros(len(data.movies), bool)
     cold[rated[: round(share * len(rated))]] = True
-    yield _hiding(data, cold[data.ratings.movie], cold)
+    yield _fold(*holdout.split(data, cold[data.targets.movie], cold=cold), cold)
 
 
 def _timestamps(data: Dataset) -> np.ndarray:
-    if data.ratings.timestamp is None:
-        raise NeorecError("These ratings have no timestamps to split by. Use --split random.")
-    return data.ratings.timestamp
+    if data.targets.timestamp is None:
+        remedy = option("split", "random")
+        raise InvalidInput(f"These ratings have no timestamps to split by. Use {remedy}.")
+    return data.targets.timestamp
 
 
 @dataclass(frozen=True)

@@ -34,8 +34,14 @@ class Laplacian(Storable, stored_as="laplacian"):
 
     @classmethod
     def of_dataset(cls, data: Dataset) -> "Laplacian":
-        """Of movies, then users, then each of `data.walk_links`. The larger side is eliminated."""
+        """Of movies, then users, then each of `data.walk_links`. The larger side is eliminated.
+
+        Users who are joined to each other cannot be, so where there are friends the movies are.
+        """
         edges = data.biadjacency
+        if (friends := data.friendships) is not None:
+            whole = sparse.block_array([[None, edges.T], [edges, friends]], format="csr")
+            return cls(edges.T.tocsr(), friends, False, _components(whole))
         others, movies = edges.shape
         offsets = np.concatenate([np.zeros(movies, edges.indptr.dtype), edges.indptr])
         half = sparse.csr_array((edges.data, edges.indices, offsets), (movies + others,) * 2)

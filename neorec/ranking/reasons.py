@@ -4,7 +4,7 @@ Amounts travel flat: for each (user, movie) pair in turn, one amount per rating 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
@@ -44,6 +44,7 @@ class Explanations:
     citable: np.ndarray
     amounts: Amounts
     exact: bool
+    via_friends: Amounts | None = field(default=None, kw_only=True)  # one amount per pair
 
     @classmethod
     def of_product(
@@ -85,8 +86,10 @@ class Explanations:
         amounts, movies = self.amounts(user, movie)[cited], self.ratings.movie[own][cited]
         if not self.exact:
             return ranked(None, "evidence", movies, amounts)
-        constant = Entry(None, "constant", None, score - amounts.sum())
-        return [*ranked(None, "contribution", movies, amounts), constant]
+        entries = ranked(None, "contribution", movies, amounts)
+        if self.via_friends and (share := float(self.via_friends(user, movie)[0])):
+            entries.append(Entry("friends", "share", None, share))
+        return [*entries, Entry(None, "constant", None, score - sum(x.amount for x in entries))]
 
 
 def ranked(part: str | None, kind: str, movies: np.ndarray, amounts: np.ndarray) -> list[Entry]:

@@ -1,6 +1,5 @@
 """Files, downloads and DataFrames as a `Dataset`."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -8,15 +7,16 @@ import pandas as pd
 
 from neorec import progress
 from neorec.data.dataset import Dataset
+from neorec.data.scale import Scale
 from neorec.errors import InvalidInput, NotFound
 from neorec.sources import demo, files, grouplens, layouts
-from neorec.sources.columns import Choices
+from neorec.sources.columns import Choices, Given
 from neorec.sources.reading import Reader, Reading
 
 Source: TypeAlias = str | Path | pd.DataFrame
 
 # A folder's tags.csv, say, may be a list of tags that names no movie.
-OPTIONAL = ("genres", "links", "tags")
+OPTIONAL = ("genres", "links", "tags", "friends")
 
 __all__ = ["Reading", "as_dataset", "inspect", "read", "read_test"]
 
@@ -28,18 +28,30 @@ def read(
     users: Source | None = None,
     genres: Source | None = None,
     tags: Source | None = None,
-    columns: Mapping[str, str | int] | None = None,
+    friends: Source | None = None,
+    columns: Given | None = None,
+    scale: str | None = None,
+    goal: str | None = None,
+    repeats: bool = False,
     day_first: bool | None = None,
     decimal: str | None = None,
+    encoding: str | None = None,
 ) -> Dataset:
     """Read ratings, and what is known of their users and movies.
 
-    source: a folder, archive, ratings file, DataFrame, MovieLens release by name, or "demo".
-    movies, users, genres, tags: further tables, which replace a folder's own.
-    columns: the name or number of a role's column, where its name is not a usual one.
-    day_first: how to read a date like 01/02/2024.
-    decimal: "." or ",", for a number like 1,234.
-    Example: `neorec.read("sales.csv", movies="stock.csv", columns={"user": "shopper"})`
+    Args:
+        source: A folder, archive, ratings file, DataFrame, MovieLens release by name, or "demo".
+        movies, users, genres, tags, friends: Further tables, which replace a folder's own.
+        columns: The name or number of a role's column, where its name is not a usual one.
+        scale: What the values are: stars such as "1..5", "counts" or "none". By default this is
+            decided from the column's name and values.
+        goal: The kind of event to predict, where an `event` column holds several.
+        repeats: True lets a movie be offered to a user who has it already.
+        day_first: How to read a date like 01/02/2024.
+        decimal: "." or ",", for a number like 1,234.
+        encoding: That of text files which are neither Unicode nor Windows-1252.
+
+    >>> neorec.read("sales.csv", movies="stock.csv", columns={"user": "shopper"}, repeats=True)
     """
     return inspect(**locals()).data
 
@@ -51,37 +63,53 @@ def inspect(
     users: Source | None = None,
     genres: Source | None = None,
     tags: Source | None = None,
-    columns: Mapping[str, str | int] | None = None,
+    friends: Source | None = None,
+    columns: Given | None = None,
+    scale: str | None = None,
+    goal: str | None = None,
+    repeats: bool = False,
     day_first: bool | None = None,
     decimal: str | None = None,
+    encoding: str | None = None,
 ) -> Reading:
     """`read`, with an account of how the columns were understood and what became of the rows."""
     if decimal not in (None, ".", ","):
         raise InvalidInput(f"The decimal mark is . or , and not {decimal!r}.")
-    reader = Reader(Choices.of(columns), day_first, decimal)
-    given = {"movies": movies, "users": users, "genres": genres, "tags": tags}
+    reader = Reader(Choices.of(columns), day_first, decimal, encoding)
+    stated = None if scale is None else Scale.parse(scale)
+    given = {"movies": movies, "users": users, "genres": genres, "tags": tags, "friends": friends}
     tables = _tables(source) | {
         kind: [table if isinstance(table, pd.DataFrame) else files.one_file(Path(table))]
         for kind, table in given.items()
         if table is not None
     }
-    name = "The DataFrame" if isinstance(source, pd.DataFrame) else str(source)
     with progress.task("Reading"):
         for kind, parts in tables.items():
             for part in parts:
                 reader.add(kind, part, optional=kind in OPTIONAL and given.get(kind) is None)
-        return reader.finish(name)
+        return reader.finish(_name(source), stated, goal, repeats)
 
 
 def read_test(
     file: Source,
-    columns: Mapping[str, str | int] | None = None,
+    columns: Given | None = None,
     day_first: bool | None = None,
     decimal: str | None = None,
+    encoding: str | None = None,
+    like: Dataset | None = None,
 ) -> Dataset:
-    """Read held-out ratings. Of `columns`, only those of a ratings table apply."""
-    columns = Choices.of(columns).for_ratings()
-    return read(file, columns=columns, day_first=day_first, decimal=decimal)
+    """Read held-out ratings. Of `columns`, only those of a ratings table apply.
+
+    `like` is the data to be tested, which says which event is the goal.
+    """
+    reader = Reader(Choices.of(Choices.of(columns).for_ratings()), day_first, decimal, encoding)
+    for part in _tables(file)["ratings"]:
+        reader.add("ratings", part)
+    return reader.held_out(_name(file), like)
+
+
+def _name(source: Source) -> str:
+    return "The DataFrame" if isinstance(source, pd.DataFrame) else str(source)
 
 
 def _tables(source: Source) -> dict[str, list[Any]]:

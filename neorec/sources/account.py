@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from neorec.data import remarks
 from neorec.data.dataset import Dataset
 from neorec.progress import log
 from neorec.sources.table import Table
@@ -37,19 +38,24 @@ def of_rows(table: Table, kind: str, found: Mapping[str, int], earlier: Row | No
     loaded = kept if kind == "ratings" else _distinct_rows(table, kind, found, np.asarray(filled))
     counts = {"rows": len(table), "loaded": loaded, "merged": kept - loaded}
     counts["empty"] = len(table) - kept
-    name = Path(table.path).name
+    notes = [f"the table starts after {table.unit} {table.above}" if table.above else ""]
+    if table.skipped is not None:
+        notes.append(f"{table.skipped.sum():,} with no user are left out")
+    unread = [table.label(i) for i in range(len(table.columns)) if i not in found.values()]
+    if kind == "ratings" and "rating" not in found and unread:
+        notes.append(f"no rating column (not read: {', '.join(unread[:5])})")
+    name, encoding = Path(table.path).name, table.encoding or ""
     if earlier:
         name = f"{earlier['file']}, {name}"
         counts = {what: count + earlier[what] for what, count in counts.items()}
-    note = f"the table starts after {table.unit} {table.above}" if table.above else ""
-    unread = [table.label(i) for i in range(len(table.columns)) if i not in found.values()]
-    if kind == "ratings" and "rating" not in found and unread:
-        note = _sentence([note, f"no rating column (not read: {', '.join(unread[:5])})"])
-    return {"table": kind, "file": name, **counts, "note": note}
+        encoding = ", ".join(sorted({*earlier["encoding"].split(", "), encoding} - {""}))
+        notes = [earlier["note"], *(note for note in notes if note not in earlier["note"])]
+    return {"table": kind, "file": name, "encoding": encoding, **counts, "note": _sentence(notes)}
 
 
 def _distinct_rows(table: Table, kind: str, found: Mapping[str, int], filled: np.ndarray) -> int:
     identity = {"users": ["user"], "genres": ["movie", "genres"], "tags": ["movie", "tag"]}
+    identity["friends"] = ["user", "friend"]
     roles = [role for role in identity.get(kind, ["movie"]) if role in found]
     keys = pd.DataFrame({role: table.texts(found[role])[filled] for role in roles})
     for name in {"genres", "tag"} & set(roles):
@@ -59,21 +65,22 @@ def _distinct_rows(table: Table, kind: str, found: Mapping[str, int], filled: np
 
 def of_ratings(row: Row, data: Dataset, listed: pd.Series | None) -> Row:
     """The ratings' row, once repeats are merged. `listed` holds the ids in the movies table."""
-    ratings = data.ratings
-    remarks = {
+    ratings = data.distinct_events
+    lacking = {
         f"without a {name}": 0 if column is None else np.isnan(column).sum()
         for name, column in (("rating", ratings.rating), ("time", ratings.timestamp))
     }
     if listed is not None:
         unlisted = np.count_nonzero(~data.movies.index.isin(listed)[ratings.movie])
-        remarks["of movies that the movies table lacks"] = unlisted
+        lacking["of movies that the movies table lacks"] = unlisted
         if unlisted == len(ratings) and len(listed):
             log.warning(
                 "No rated movie is in the movies table. Their ids look like %r, and its like %r.",
                 data.movies[ratings.movie[0]],
                 listed.iloc[0],
             )
-    notes = [row["note"], *(f"{count:,} {remark}" for remark, count in remarks.items() if count)]
+    notes = [row["note"], *remarks.describe(data)]
+    notes += [f"{count:,} {remark}" for remark, count in lacking.items() if count]
     merged = row["loaded"] - len(ratings)
     return row | {"loaded": len(ratings), "merged": merged, "note": _sentence(notes)}
 

@@ -8,7 +8,8 @@ import pandas as pd
 import pyarrow as pa
 
 from neorec.data import titles
-from neorec.sources import values
+from neorec.sources import times, values
+from neorec.sources.header import plain
 from neorec.sources.table import Table
 
 RESERVED = {"movie", "movieId", "title", "year", "user", "userId", "neorec"}
@@ -32,6 +33,7 @@ def frame(table: Table, found: Mapping[str, int], key: str, extra: Sequence[int]
         if role not in (key, "genres")
     }
     if "title" in columns:
+        columns["title"] = columns["title"].map(titles.unescaped, na_action="ignore").astype("str")
         written = columns["title"].str.extract(titles.YEAR)[0].astype("Int64")
         columns["year"] = columns.get("year", written).fillna(written)
     columns |= {table.label(column): values.attribute(table, column) for column in extra}
@@ -69,14 +71,29 @@ def once_per_movie(table: Table, found: Mapping[str, int]) -> Table:
     distinct = [table.distinct(column) for column in found.values()]
     blanks = np.sum([(texts == "").to_numpy()[codes] for codes, texts in distinct], 0, np.int8)
     order = np.argsort(blanks, kind="stable")
+    order = order[table.filled[order]]
     rows = order[~pd.Series(table.distinct(found["movie"])[0][order]).duplicated()]
-    return replace(table, columns=[cells.take(rows) for cells in table.columns])
+    return replace(table, columns=[cells.take(rows) for cells in table.columns], skipped=None)
 
 
-def tags(table: Table, found: Mapping[str, int]) -> pd.DataFrame:
-    """A row of `movie` and `name` for each tag."""
+def description(table: Table, movie: int) -> int | None:
+    """The column that names the product on each line of an invoice, if there is one."""
+    for column, name in enumerate(table.header or ()):
+        if plain(name) == "description" and column != movie:
+            products = len(table.distinct(movie)[1])
+            return column if len(table.distinct(column)[1]) <= 1.5 * products else None
+    return None
+
+
+def tags(table: Table, found: Mapping[str, int], day_first: bool | None) -> pd.DataFrame:
+    """A row of `movie` and `name` for each tag, with its `user` and `timestamp` if known."""
+    columns = {"name": table.texts(found["tag"])}
+    if "user" in found:
+        columns["user"] = table.texts(found["user"])
+    if "timestamp" in found:
+        columns["timestamp"] = pd.Series(times.seconds(table, found["timestamp"], day_first))
     movie = values.ids(table, found["movie"], "movie")
-    return pd.DataFrame({"movie": movie, "name": table.texts(found["tag"])[table.filled].array})
+    return pd.DataFrame(columns)[table.filled].assign(movie=movie)
 
 
 def one_spelling(pairs: pd.DataFrame) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from neorec.arguments import listed
 from neorec.errors import InvalidInput, option
 from neorec.sources.header import plain
 from neorec.sources.table import Table
@@ -18,7 +19,11 @@ def _id_names(nouns: str) -> list[str]:
 
 
 USER = [*_id_names("user customer viewer member reviewer visitor client account"), "uid username"]
-MOVIE = [*_id_names("movie item product film artist book track song article"), "iid sku asin isbn"]
+MOVIE = [
+    *_id_names("movie item product film artist book track song article"),
+    "iid sku asin isbn stockcode productcode itemcode",
+    "parentasin animeid gameid businessid videoid",
+]
 TITLE = ["title movietitle filmtitle primarytitle moviename itemname productname artistname"]
 DETAILS = {
     "title": TITLE,
@@ -31,12 +36,18 @@ ROLES: dict[str, dict[str, list[str]]] = {
     "ratings": {
         "user": USER,
         "movie": MOVIE,
-        "rating": ["rating ratings stars userrating", "score weight", "plays playcount count"],
+        "rating": [
+            "rating ratings stars userrating bookrating movierating starrating overall",
+            "score weight",
+            "plays playcount count quantity qty",
+        ],
         "timestamp": [
-            "timestamp ts unixtime datetime ratedat ratingtimestamp",
+            "timestamp ts unixtime unixreviewtime datetime ratedat ratingtimestamp",
             "date daterated ratingdate createdat watchedat",
             "time",
+            "eventtime invoicedate orderdate purchasedate transactiondate reviewdate",
         ],
+        "event": ["event eventtype eventname", "action behavior behaviour behaviortype"],
         **DETAILS,
     },
     "movies": {
@@ -54,12 +65,21 @@ ROLES: dict[str, dict[str, list[str]]] = {
         "zip": ["zip zipcode postcode postalcode"],
     },
     "genres": {"movie": MOVIE, "genres": [*DETAILS["genres"], "name genrename"]},
-    "tags": {"movie": MOVIE, "tag": ["tag tags"]},
+    "friends": {
+        "user": [*USER, "source from follower followerid user1 userid1"],
+        "friend": [*_id_names("friend followee"), "target to follows user2 userid2"],
+    },
 }
+ROLES["tags"] = {"movie": MOVIE, "tag": ["tag tags"]}
+ROLES["tags"] |= {role: ROLES["ratings"][role] for role in ("user", "timestamp")}
 ROLES["links"] = {role: ROLES["movies"][role] for role in ("movie", "imdbId", "tmdbId")}
+ID_ROLES = ("user", "movie", "friend")
+CONTENT = ("text", "links", "vectors")  # roles in the movies table that several columns may have
 SYNONYMS = {"item": "movie", "genre": "genres", "weight": "rating", "time": "timestamp"}
+SYNONYMS |= {"vector": "vectors", "embedding": "vectors", "link": "links"}
 
 Roles = Mapping[str, Sequence[str]]
+Given = Mapping[str, str | int | Sequence[str]]
 
 
 def usual_names(roles: Roles) -> set[str]:
@@ -74,18 +94,20 @@ class Choices:
     used: set[tuple[str, str]] = field(default_factory=set)
 
     @classmethod
-    def of(cls, columns: Mapping[str, str | int] | None) -> "Choices":
-        roles = {role.lower(): role for kind in ROLES.values() for role in kind}
+    def of(cls, columns: Given | None) -> "Choices":
+        roles = {role.lower(): role for kind in (*ROLES.values(), CONTENT) for role in kind}
         given = {}
         for key, name in (columns or {}).items():
             kind, _, role = key.lower().rpartition(".")
             role = roles.get(role) or SYNONYMS.get(role, role)
-            if role not in (ROLES.get(kind, ()) if kind else roles.values()):
+            if role in CONTENT and kind in ("", "movies"):
+                kind = "movies"
+            elif role not in (ROLES.get(kind, ()) if kind else roles.values()):
                 raise InvalidInput(
                     f"{key} is not a role. Choose from: {', '.join(roles.values())}; "
                     f"for one table only, write for example {_choice('movies.movie', 'NAME')}."
                 )
-            given[kind, role] = str(name).strip()
+            given[kind, role] = ",".join(map(str, listed(name))).strip()
         return cls(given)
 
     @property
@@ -115,6 +137,18 @@ class Choices:
                 self.used.add((scope, role))
             elif home == kind and (scope or role not in DETAILS):
                 raise InvalidInput(f"{table.path} has no column {name!r}. {_listing(table)}")
+        return found
+
+    def content(self, table: Table) -> dict[str, list[int]]:
+        """The chosen columns of each role in `CONTENT`, in a table of movies."""
+        found: dict[str, list[int]] = {}
+        for role in (role for role in CONTENT if ("movies", role) in self.given):
+            self.used.add(("movies", role))
+            found[role] = []
+            for name in filter(None, map(str.strip, self.given["movies", role].split(","))):
+                if (column := _column(table, name, numbered=True)) is None:
+                    raise InvalidInput(f"{table.path} has no column {name!r}. {_listing(table)}")
+                found[role].append(column)
         return found
 
     def check_used(self) -> None:

@@ -1,7 +1,9 @@
-"""Text, Parquet, workbooks and DataFrames, each as a `Table`."""
+"""Text, JSON lines, Parquet, workbooks and DataFrames, each as a `Table`."""
 
+import json
 import zipfile
 from collections.abc import Collection
+from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -15,18 +17,19 @@ from neorec.progress import log
 from neorec.sources import files, header
 from neorec.sources.files import File
 from neorec.sources.table import Table
-from neorec.sources.text import read_text
+from neorec.sources.text import decoded, read_text
 
 Tabular: TypeAlias = str | Path | File | pd.DataFrame
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
-SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", *PARQUET, *WORKBOOKS)
+JSON_LINES = (".jsonl", ".ndjson")
+SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", *JSON_LINES, *PARQUET, *WORKBOOKS)
 BYTES_PER_CELL = 4
 FRAME_NAME = "neorec.name"  # the key of `DataFrame.attrs` that names a frame in reports
 
 
-def read_table(source: Tabular, names: Collection[str]) -> Table:
+def read_table(source: Tabular, names: Collection[str], encoding: str | None = None) -> Table:
     """The table in a file or frame. `names` are the plain names that its header may hold."""
     if isinstance(source, pd.DataFrame):
         return _from_frame(source)
@@ -35,7 +38,27 @@ def read_table(source: Tabular, names: Collection[str]) -> Table:
         return _from_parquet(file)
     if file.name.endswith(WORKBOOKS):
         return _from_workbook(file, names)
-    return read_text(file.path, file.read(), names)
+    if file.name.endswith((*JSON_LINES, ".json")):
+        return _from_json_lines(file, encoding)
+    return read_text(file.path, file.read(), names, encoding)
+
+
+def _from_json_lines(file: File, encoding: str | None) -> Table:
+    text, encoding = decoded(file.path, file.read(), encoding)
+    records = []
+    for number, line in enumerate(text.rstrip().split("\n"), 1):
+        try:
+            records.append(json.loads(line) if line.strip() else {})
+        except (ValueError, RecursionError):
+            records.append(None)
+        if not isinstance(records[-1], dict):
+            raise InvalidInput(
+                f"{file.path}, line {number}, is not a JSON object. Write one object to a line."
+            )
+    if not any(records):
+        raise InvalidInput(f"{file.path} holds no table.")
+    table = _from_frame(pd.DataFrame(records, dtype=object))
+    return replace(table, path=file.path, encoding=encoding)
 
 
 def _from_frame(frame: pd.DataFrame) -> Table:
@@ -69,8 +92,12 @@ def _simple(column: pa.ChunkedArray) -> pa.ChunkedArray:
         return column.cast(pa.string())
     if pa.types.is_nested(column.type):
         lists = (cell or () for cell in column.to_pylist())
-        return pa.chunked_array([["|".join(map(str, cell)) for cell in lists]], pa.string())
+        return pa.chunked_array([["|".join(map(_name, cell)) for cell in lists]], pa.string())
     return column
+
+
+def _name(entry: Any) -> str:
+    return str(entry.get("name", entry) if isinstance(entry, dict) else entry)
 
 
 def _from_parquet(file: File) -> Table:

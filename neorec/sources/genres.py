@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from neorec.data.dataset import NO_GENRE
-from neorec.sources import values
+from neorec.data.links import NO_GENRE
+from neorec.sources import content, values
 from neorec.sources.header import NUMBER, plain
 from neorec.sources.table import Table
 
@@ -45,7 +45,7 @@ def pairs(table: Table, found: Mapping[str, int], flags: Sequence[int]) -> pd.Da
     if flags:
         names = pd.concat(_flagged(table, column) for column in flags)
     else:
-        names = _listed(table.texts(found["genres"])[table.filled].dropna())
+        names = content.names_in(table.texts(found["genres"])[table.filled].dropna())
     names = names[names.notna() & ~names.str.lower().isin([*NO_GENRE, *values.MISSING])]
     movie = table.texts(found["movie"])[names.index]
     return pd.DataFrame({"movie": movie.array, "name": names.array})
@@ -58,14 +58,3 @@ def _flagged(table: Table, column: int) -> pd.Series:
     table.refuse(bad.to_numpy(bool), column, "is not a flag. Write 1 for yes and 0 for no.")
     rows = marks.index[marks.str.fullmatch(YES)]
     return pd.Series(PREFIX.sub("", table.label(column)), rows, dtype="str")
-
-
-def _listed(cells: pd.Series) -> pd.Series:
-    """The names in `A|B`, `A, B`, `['A', 'B']` or TMDB's `[{'name': 'A'}]`, by row."""
-    barred = cells.str.contains("|", regex=False).any()
-    bracketed = cells.str.fullmatch(r"\[(?:['\"{].*)?\]")
-    quoted = cells[bracketed].str.replace(r"['\"](?:id|name)['\"]:", "", regex=True)
-    names = quoted.str.extractall(r"(['\"])(.*?)\1")[1].droplevel("match")
-    others = cells[~bracketed]
-    split = (others if barred else others.str.replace("[;,]", "|", regex=True)).str.split("|")
-    return pd.concat([split.explode(), names]).astype("str").str.strip()

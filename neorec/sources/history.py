@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +11,7 @@ import pandas as pd
 from neorec.data import titles
 from neorec.data.dataset import Dataset
 from neorec.data.events import DISLIKED
+from neorec.data.scale import COUNTS, FEW, NO_SCALE, Scale
 from neorec.errors import InvalidInput
 from neorec.progress import log
 from neorec.sources import attributes, columns, files, values
@@ -26,33 +27,43 @@ ROLES = {
     "title": ["title movietitle", "name", "movie film"],
     "year": ["year releaseyear"],
     "rating": ["yourrating yourated myrating rating10", "rating stars", "score"],
+    "shelf": ["exclusiveshelf"],
 }
 OUT_OF_TEN = {"yourrating", "yourated", "rating10"}
+OUT_OF_FIVE = {"letterboxduri", "exclusiveshelf"}
 
 
 @dataclass(frozen=True)
 class History:
-    """The matched ratings as the one user `you`, and the other rows as `Title (year)`."""
+    """The matched ratings as the one user `you`, and the other rows as `Title (year)`.
+
+    `doubtful` names the rows that were matched although their year is another, and their movies.
+    """
 
     data: Dataset
     unmatched: list[str]
+    doubtful: list[str]
 
 
-def read_history(file: Tabular, data: Dataset) -> History:
+def read_history(file: Tabular, data: Dataset, encoding: str | None = None) -> History:
     """Match each row by IMDb id, or else by title and year. Stars move to the scale of `data`."""
-    table = read_table(_ratings_in(file), columns.usual_names(ROLES))
+    table = read_table(_ratings_in(file), columns.usual_names(ROLES), encoding)
     found = columns.assign(table, ROLES, {})
     if not found.keys() & {"movie", "imdb", "title"}:
         raise InvalidInput(
             f"{table.path} is not a Letterboxd or IMDb export. "
             "It needs a header with Title (or Name) and Year, or with Const, the IMDb id."
         )
+    if "movie" in found:
+        table = values.with_plain_ids(table, found["movie"])
     rows = pd.DataFrame({role: table.texts(column) for role, column in found.items()})
     rows = rows.reindex(columns=list(ROLES)).astype(object).fillna("")
+    named = rows["movie"] + rows["imdb"] + rows["original"] + rows["title"]
+    table = table.skipping(((named == "") | named.str.fullmatch(values.TOTAL)).to_numpy(bool))
     if "year" in found:
         rows["year"] = attributes.years(table, found["year"]).astype(object).fillna("")
     rows["rating"] = _shares(table, found["rating"]) if "rating" in found else np.nan
-    rows = rows[table.filled]
+    rows = rows[table.filled & (rows["shelf"] != "to-read")]
     matcher = _Matcher(data)
     matches = [matcher.movies(row) for _, row in rows.iterrows()]
     if not any(matches):
@@ -62,7 +73,10 @@ def read_history(file: Tabular, data: Dataset) -> History:
     unmatched = [
         _name(row) for (_, row), match in zip(rows.iterrows(), matches, strict=True) if not match
     ]
-    return History(_one_user(shares.index, shares.to_numpy(np.float64), data), unmatched)
+    for match in matcher.doubtful:
+        log.warning("A doubtful match: %s.", match)
+    you = _one_user(shares.index, shares.to_numpy(np.float64), data)
+    return History(you, unmatched, matcher.doubtful)
 
 
 def _ratings_in(file: Tabular) -> Tabular:
@@ -74,27 +88,41 @@ def _ratings_in(file: Tabular) -> Tabular:
 
 
 def _shares(table: Table, column: int) -> np.ndarray:
-    """Each rating as a share of its scale: IMDb's has ten stars, Letterboxd's five."""
-    stars = values.numbers(table, column)
-    names = set(map(plain, table.header or ()))
-    letterboxd = "letterboxduri" in names
-    top = 10 if names & OUT_OF_TEN or (not letterboxd and (stars > 5).any()) else 5
-    table.refuse((stars < 0) | (stars > top), column, f"is not a rating from 0 to {top}.")
-    return stars / top
+    """Each rating as a share of its scale: IMDb's has ten stars, Letterboxd's five.
+
+    Exports write 0 for a movie that was watched and not rated.
+    """
+    stars, names = values.numbers(table, column), set(map(plain, table.header or ()))
+    stars = np.where(table.filled, stars, np.nan)
+    likely = Scale.likeliest(stars)
+    if names & OUT_OF_TEN or names & OUT_OF_FIVE:
+        scale = Scale("stars", 0.5, 10 if names & OUT_OF_TEN else 5)
+    elif likely == COUNTS and np.nanmax(stars) == 1:
+        scale = Scale("stars", 0, 1)
+    elif likely.has_stars and (likely.low < 0 or table.filled.sum() >= FEW):
+        scale = likely
+    else:
+        scale = Scale("stars", 0.5, 10 if (stars > 5).any() else 5)
+    bad = scale.off_scale(stars) & ~np.isin(stars, (-1, 0))
+    table.refuse(bad, column, f"is not a rating from {min(scale.low, 0):g} to {scale.high:g}.")
+    return scale.shares(stars)
 
 
 def _one_user(movies: Iterable[str], shares: np.ndarray, data: Dataset) -> Dataset:
     """One user's ratings on the scale of `data`, from shares of their own scale."""
-    scale = data.ratings.scale or 1.0
-    frame = pd.DataFrame({"user": USER, "movie": list(movies), "rating": shares * scale})
-    if len(data.ratings) and data.ratings.scale is None and (disliked := shares < DISLIKED).any():
+    scale = data.events.scale
+    if not len(data.events) and scale == NO_SCALE:  # a catalogue alone
+        scale = Scale("stars", 0, 1)
+    frame = pd.DataFrame({"user": USER, "movie": list(movies)})
+    if scale.has_stars:
+        frame["rating"] = scale.stars(shares)
+    elif (disliked := shares < DISLIKED).any():
         # Where there are no stars, every edge says "liked".
         log.warning("The data has no stars, so %d disliked movies are left out.", disliked.sum())
         frame = frame[~disliked]
     if frame.empty:
         raise InvalidInput("There is no liked movie to go by. Name at least one.")
-    you = data.adopt(Dataset.from_tables(frame))
-    return replace(you, events=replace(you.events, scale=scale))
+    return data.adopt(Dataset.from_tables(frame, scale=scale))
 
 
 def _name(row: pd.Series) -> str:
@@ -122,6 +150,8 @@ class _Matcher:
             _imdb_number, ids if own and "imdbId" not in data.movie_table else table["imdbId"]
         )
         self._imdb = {number: movie for number, movie in zip(numbers, ids, strict=True) if number}
+        self._movies = table
+        self.doubtful: list[str] = []
         self._numbered = set(self._imdb.values())
 
     def movies(self, row: pd.Series) -> list[str]:
@@ -137,5 +167,12 @@ class _Matcher:
             if number:  # a namesake under another IMDb id is another film
                 found = [movie for movie in found if movie not in self._numbered]
             if found and (year or len(found) == 1):
+                self._compare_years(row, year, found[0])
                 return found
         return []
+
+    def _compare_years(self, row: pd.Series, year: int | None, movie: str) -> None:
+        title, released = self._movies.loc[movie, ["title", "year"]]
+        name, written = titles.split_year(str(title))
+        if year and (released := released or written) not in (None, year):
+            self.doubtful.append(f"{_name(row)} is taken for {name} ({released})")

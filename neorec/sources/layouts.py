@@ -19,7 +19,9 @@ STEMS = {
     "genres": "genres movie_genres",
     "links": "links link",
     "tags": "tags tag",
+    "friends": "friends user_friends friendships",
 }
+RECBOLE = {"ratings": ".inter", "movies": ".item", "users": ".user"}
 SPLIT = "train valid validation test"
 
 OCCUPATIONS_1M = (
@@ -45,6 +47,9 @@ HEADERLESS = [
 def sort_files(source: str, files: Sequence[File]) -> dict[str, list[File]]:
     """The files of a folder or archive by the kind of table that they hold."""
     found = {kind: _named(files, stems) for kind, stems in STEMS.items()}
+    if any(file.name.endswith(RECBOLE["ratings"]) for file in files):
+        for kind, suffix in RECBOLE.items():
+            found[kind] = found[kind] or [file for file in files if file.name.endswith(suffix)]
     for kind, rivals in found.items():
         if len(rivals) > 1:
             names = " and ".join(file.name for file in rivals)
@@ -53,14 +58,24 @@ def sort_files(source: str, files: Sequence[File]) -> dict[str, list[File]]:
     if not found["ratings"]:
         taken = [file for rivals in found.values() for file in rivals]
         others = [file for file in files if file not in taken and _is_table(file)]
-        if len(others) != 1:
+        parts = _numbered_parts(others)
+        if len(others) != 1 and not parts:
             listing = ", ".join(file.name for file in files[:20]) or "no files"
             raise InvalidInput(
                 f"Which file holds the ratings? {source} has {listing}. "
                 "Give that file's path, or call it ratings.csv."
             )
-        found["ratings"] = others
+        found["ratings"] = parts or others
     return found
+
+
+def _numbered_parts(files: Sequence[File]) -> list[File]:
+    """Files whose names differ only in a number, if they are all there is or are named ratings."""
+    series: dict[str, list[File]] = {}
+    for file in files:
+        series.setdefault(re.sub(r"[-_. ]*(?:part[-_]?)?\d+", "", file.name), []).append(file)
+    named = [name for name in series if name.split(".")[0] in STEMS["ratings"].split()]
+    return series[only[0]] if len(only := named or list(series)) == 1 else []
 
 
 def _is_table(file: File) -> bool:
@@ -74,8 +89,13 @@ def _named(files: Sequence[File], stems: str) -> list[File]:
 
 
 def with_known_header(table: Table, kind: str, name: str) -> Table:
-    """A headerless MovieLens table with its columns named; any other as it is."""
+    """A headerless MovieLens table with its columns named, or RecBole's with its genres apart."""
     if table.header:
+        for column, title in enumerate(table.header):
+            if re.fullmatch("(?:class|genres?):token_seq", title):
+                barred = table.distinct(column)[1].str.replace(" ", "|")
+                header = [*table.header[:column], "genres", *table.header[column + 1 :]]
+                return replace(table.rewritten(column, barred), header=header)
         return table
     # A separator at the end of each line makes a last column with nothing in it.
     width = len(table.columns)

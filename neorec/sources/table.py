@@ -1,6 +1,6 @@
 """A table as its file holds it, before any column has a meaning."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,7 +16,8 @@ class Table:
     """Columns of cells that remember where they came from.
 
     `header` is None when the file has none. `start` is the number of the first row of cells in
-    the file's own `unit`, and `above` counts the rows of title before the table.
+    the file's own `unit`, and `above` counts the rows of title before the table. `skipped` masks
+    rows that are to be passed over.
     """
 
     path: str
@@ -26,6 +27,8 @@ class Table:
     unit: str = "row"
     above: int = 0
     separator: str | None = None
+    encoding: str | None = None
+    skipped: np.ndarray | None = None
     _distinct: dict[int, tuple[np.ndarray, pd.Series]] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
@@ -55,7 +58,7 @@ class Table:
 
     @cached_property
     def filled(self) -> np.ndarray:
-        """Which rows hold anything but the header over again."""
+        """Which rows hold anything but the header over again, and are not skipped."""
         codes, texts = self.distinct(0)
         idle = np.flatnonzero(texts.isin(["", self.header[0] if self.header else ""]).array[codes])
         for column, cells in enumerate(self.columns):
@@ -64,7 +67,21 @@ class Table:
                 idle = idle[_as_text(cells.take(idle)).isin(["", echo]).to_numpy()]
         filled = np.ones(len(self), bool)
         filled[idle] = False
-        return filled
+        return filled if self.skipped is None else filled & ~self.skipped
+
+    def skipping(self, rows: np.ndarray) -> "Table":
+        """The same table, passing over the filled rows under a mask."""
+        if not (rows := rows & self.filled).any():
+            return self
+        table = replace(self, skipped=rows)
+        table._distinct.update(self._distinct)
+        return table
+
+    def rewritten(self, column: int, texts: pd.Series) -> "Table":
+        """The same table with other `texts` in place of a column's `distinct` ones."""
+        cells = pa.array(texts.to_numpy(object), pa.string()).take(self.distinct(column)[0])
+        columns = [*self.columns[:column], pa.chunked_array([cells]), *self.columns[column + 1 :]]
+        return replace(self, columns=columns)
 
     def refuse(self, bad: np.ndarray, column: int, problem: str) -> None:
         """Raise for the first of the `bad` rows, if any. `problem` follows the cell's value."""

@@ -13,11 +13,15 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from bs4.dammit import UnicodeDammit
 
-from neorec.errors import InvalidInput, TooLarge
+from neorec.errors import InvalidInput, TooLarge, option
 from neorec.sources import header
 from neorec.sources.table import Table
 
 ENCODINGS = ["utf-8", "windows-1252", "latin-1"]  # after whatever a byte-order mark declares
+# Bytes that Western text hardly holds: UTF-8's own pairs, Shift JIS, or three accents in a row.
+NOT_WESTERN = re.compile(
+    rb"[\xc2-\xc5][\x80-\xbf]|[\x81\x83\x8d\x8f\x90\x9d]|[\x80-\xff](?:[\x80-\x84\x86-\xff]){2}"
+)
 DOUBLE_COLON = "\x1f"  # stands in for `::`, since parsers take one character
 SEPARATORS = (DOUBLE_COLON, "\t", ";", ",", "|", " ")
 SAMPLE_CHARACTERS = 2**20
@@ -50,20 +54,25 @@ class Dialect:
         return rows
 
 
-def read_text(path: str, content: bytes, names: Collection[str]) -> Table:
+def read_text(path: str, content: bytes, names: Collection[str], encoding: str | None) -> Table:
     """The table in a text file. `names` help to tell its header from a title or from data."""
     if not content:
         raise InvalidInput(f"{path} is empty.")
-    text = UnicodeDammit(content, user_encodings=ENCODINGS).unicode_markup or ""
+    text, encoding = decoded(path, content, encoding)
     del content
     if "\0" in text:
         raise InvalidInput(f"{path} is not a table. Save it as CSV in UTF-8, Parquet or xlsx.")
     text = IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
     text = text.removesuffix("\x1a")  # the end-of-file mark of DOS tools
+    if text.startswith("```"):  # as a chat shows a table
+        text = re.sub(r"(?m)^```\w*$", "", text)
     separator = _separator(text[:SAMPLE_CHARACTERS], names)
     if separator == DOUBLE_COLON:
         text = text.replace("::", DOUBLE_COLON)
     well_quoted = _well_quoted(text, separator)
+    if not well_quoted and '\\"' in text:  # as MySQL writes a quote within quotes
+        doubled = re.sub(r'\\(["\\])', lambda found: found[1].replace('"', '""'), text)
+        text, well_quoted = (doubled, True) if _well_quoted(doubled, separator) else (text, False)
     # Tabs, bars and `::` are chosen so that nothing needs quoting: a stray quote there is text.
     dialect = Dialect(separator, well_quoted or separator in ",; ")
     rows = dialect.sample(text)
@@ -72,6 +81,11 @@ def read_text(path: str, content: bytes, names: Collection[str]) -> Table:
     first, named = header.locate(rows, names)
     if named and separator == " " and header.is_comment(rows[first]):
         del rows[first][0]
+    if not named and _are_lists(rows[first:]):
+        raise InvalidInput(
+            f"{path} seems to hold a list of movies for each user. Write a row for each user and "
+            "movie, under the header user,movie."
+        )
     reader = dialect.reader(text[:SAMPLE_CHARACTERS])
     skipped = max((reader.line_num for _ in islice(reader, first + named)), default=0)
     width = len(rows[first]) if named else _usual_width(rows[first:])
@@ -88,7 +102,35 @@ def read_text(path: str, content: bytes, names: Collection[str]) -> Table:
         raise TooLarge(f"{path} has a row of over {MAX_ROW:,} bytes. Drop its longest columns.")
     titles = [name.strip() for name in rows[first]] if named else None
     written = "::" if separator == DOUBLE_COLON else separator
-    return Table(path, titles, columns, skipped + 1, "line", first, written)
+    return Table(path, titles, columns, skipped + 1, "line", first, written, encoding)
+
+
+def decoded(path: str, content: bytes, encoding: str | None) -> tuple[str, str]:
+    """The text, and the name of its encoding. Bytes that may have been misread are refused."""
+    remedy = f"Save it as UTF-8, or name its encoding, as in {option('encoding', 'cp1251')}."
+    if encoding is None:
+        decoded = UnicodeDammit(content, user_encodings=ENCODINGS)
+        text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+        if encoding not in ENCODINGS[1:] or "\0" in text or not NOT_WESTERN.search(content):
+            return text, encoding
+        encoding = "utf-8"  # whose complaint gives the line
+    try:
+        return content.decode(encoding).removeprefix("\ufeff"), encoding
+    except UnicodeDecodeError as error:
+        line = len(content[: error.start + 1].splitlines())
+        raise InvalidInput(f"{path}, line {line}, is not valid {encoding}. {remedy}") from None
+    except (LookupError, UnicodeError):
+        raise InvalidInput(
+            f"There is no text encoding {encoding!r}. Try utf-8 or cp1252."
+        ) from None
+
+
+def _are_lists(rows: header.Rows) -> bool:
+    """Rows of whole numbers, of several lengths."""
+    rows = [cells for row in rows if (cells := [cell for cell in row if cell.strip()])]
+    lengths = {len(row) for row in rows}
+    numbers = all(cell.isdecimal() for row in rows for cell in row)
+    return numbers and len(lengths) > 2 and max(lengths) > 4
 
 
 def _separator(text: str, names: Collection[str]) -> str:

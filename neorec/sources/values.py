@@ -1,26 +1,59 @@
 """Cells as ids and numbers. What could be read in two ways is refused, not guessed."""
 
 import re
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from neorec.errors import option
+from neorec.errors import InvalidInput, option
 from neorec.sources.table import Table
 
 MISSING = ["", "-", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n"]
 NOT_A_NUMBER = "is not a number. Correct it, or leave the cell empty."
 TOTAL = re.compile(r"(?:grand )?totals?:?", re.IGNORECASE)
+CURRENCY = " ?[$€£¥] ?"
 GROUPED = r"[-+]?[1-9]\d{0,2}(?:MARK\d{3})+"
+
+
+def with_plain_ids(table: Table, column: int) -> Table:
+    """Undo the `501.0` that pandas writes for 501. Ids that a spreadsheet rounded are refused."""
+    codes, texts = table.distinct(column)
+    rounded = texts.str.fullmatch(r"\d(?:[.,]\d{1,9})?E\+\d\d").to_numpy(bool)
+    if rounded.any():
+        table.refuse(
+            rounded[codes],
+            column,
+            "is what a spreadsheet leaves of a long id, and many ids now look alike. "
+            "Export the data again, with this column as text.",
+        )
+    if texts.str.endswith(".0").any() and _all_numbers(table, column):
+        return table.rewritten(column, texts.str.replace(r"\.0$", "", regex=True))
+    return table
+
+
+def without_id(table: Table, column: int) -> np.ndarray:
+    """A mask of the blank cells, and among numbered ids also of words such as NULL."""
+    codes, texts = table.distinct(column)
+    blank = missing(texts)
+    if blank.any() and (blank.all() or not _all_numbers(table, column)):
+        blank = texts == ""
+    return blank.to_numpy(bool)[codes]
+
+
+def _all_numbers(table: Table, column: int) -> bool:
+    texts = table.distinct(column)[1]
+    texts = texts[~missing(texts) & (texts != table.label(column))]
+    return bool(texts.str.fullmatch(r"-?\d+(?:\.0)?").all())
 
 
 def ids(table: Table, column: int, kind: str) -> pd.Categorical:
     """The ids in the filled rows, as written."""
     codes, texts = table.distinct(column)
     blank = (texts == "").to_numpy()[codes]
-    table.refuse(blank, column, f"needs a {kind}. Fill in or drop the row.")
+    table.refuse(blank, column, f"names no {kind}. Fill in or drop the row.")
     kept = codes[table.filled]
     if len(kept) > 1 and TOTAL.fullmatch(texts[kept[-1]]) and kept[-1] not in kept[:-1]:
         table.refuse(codes == kept[-1], column, f"is a total and not a {kind}. Drop the row.")
@@ -84,9 +117,21 @@ def _decimal_mark(table: Table, column: int, texts: pd.Series) -> str:
 
 
 def attribute(table: Table, column: int) -> pd.Series:
-    """A column of no known meaning: numbers if that loses nothing, such as a leading zero."""
+    """A column of no known meaning: truth values or numbers, if that loses no leading zero."""
     texts = table.texts(column)
-    present = texts.mask(missing(texts)).dropna()
-    if len(present) and present.str.fullmatch(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?").all():
+    present = texts.mask(missing(texts) | ~table.filled).dropna().str.normalize("NFKC")
+    if present.empty:
+        return texts
+    if present.str.lower().isin(["true", "false"]).all():
+        return (present.str.lower() == "true").astype("boolean").reindex(texts.index)
+    if present.str.fullmatch(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?").all():
         return pd.to_numeric(present).convert_dtypes().reindex(texts.index)
+    # Between commas, "1,2" is more likely a list than a decimal.
+    mark = "[.,]" if table.separator == ";" else r"\."
+    amount = rf"-?(?:0|[1-9]\d{{0,14}})(?:[ ,.']\d{{3}}){{0,4}}(?:{mark}\d+)?(?:[eE][-+]\d\d?)?"
+    signs = present.str.findall(CURRENCY).explode().nunique()
+    if signs < 2 and present.str.replace(CURRENCY, "", regex=True).str.fullmatch(amount).all():
+        bare = table.distinct(column)[1].str.replace(CURRENCY, "", regex=True)
+        with suppress(InvalidInput):  # What has two readings stays text.
+            return pd.Series(numbers(table.rewritten(column, bare), column)).convert_dtypes()
     return texts

@@ -23,14 +23,14 @@ blend: recipe linear factors profile genres
 cholesky: blocks inverses
 content factors: user_factors movie_factors bias rated regularization seed vocabulary user_mapping
     content_weight
-dataset: users movies events user_table movie_table links options friends repeats
+dataset: users movies events user_table movie_table links options friends repeats text vectors
 embedding: points squares component
 events: offsets movie rating timestamp scale kind kinds
 factors: user_factors movie_factors bias rated regularization seed
 graph options: genres weight min_rating
 ids: kind index
 laplacian: cross inner kept_first component
-links: names matrix
+links: names matrix origins
 method commute:
 method cos-lplus:
 method ease: regularization dropout damping
@@ -43,7 +43,8 @@ popularity: counts
 pseudoinverse: laplacian solver by_degree
 regression: resolvent user_weight before after identity
 resolvent: sign inverse factor
-shortest paths: biadjacency weighted
+scale: meaning low high
+shortest paths: biadjacency weighted friends
 sparse product: matrix
 vote: voters neighbours similarity
 walk: method inverse user_terms movie_terms facts

@@ -38,7 +38,7 @@ def test_what_was_loaded_comes_back(graph, monkeypatch):
     pd.testing.assert_frame_equal(back.movie_table, data.movie_table, check_dtype=False)
     pd.testing.assert_frame_equal(back.user_table, data.user_table)
     assert linked(back, "genre") == linked(data, "genre")
-    assert back.ratings.scale == 5
+    assert back.ratings.scale.high == 5
 
 
 def test_some_users_and_some_values(graph):

@@ -1,11 +1,14 @@
 """Each deterministic method against its dense oracle, on weighted and disconnected graphs too."""
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import neorec
 from neorec import machine
+from neorec.data.dataset import Dataset
 from neorec.methods import METHODS
 from tests import oracles
 from tests.datasets import all_scores, from_pairs, planted_tastes, random_graph
@@ -36,6 +39,54 @@ def test_scores_match_the_oracle(name, seed, shape, density, **options):
     tolerance = 1e-4 if name == "ease" else 1e-9  # EASE works in float32
     expected = pytest.approx(oracle(data, **parameters), rel=tolerance, abs=tolerance)
     assert all_scores(neorec.fit(name, data, **parameters)) == expected
+
+
+def richer_graph(seed, users, movies, friendships):
+    """Data with three kinds of event, repeats, genres and friends; and its adjacency matrix."""
+    rng = np.random.default_rng(seed)
+    ends = [rng.integers(n, size=users + movies) for n in (users, movies, 3)]
+    events = pd.DataFrame(dict(zip(["user", "movie", "event"], ends, strict=True)))
+    events.loc[0, "event"] = 0
+    friends = pd.DataFrame(rng.integers(users, size=(friendships, 2)), columns=["user", "friend"])
+    data = Dataset.from_tables(
+        events.assign(event=pd.Categorical.from_codes(events["event"], ["buy", "cart", "view"])),
+        pd.DataFrame({"movie": range(movies)}),
+        pd.DataFrame({"user": range(users)}),
+        {"genre": pd.DataFrame({"movie": [0, 1], "name": "Drama"})},
+        friends=friends,
+    )
+    A = np.zeros((movies + users + 1,) * 2)
+    for user, movie, _ in events.drop_duplicates().to_numpy():
+        A[movies + user, movie] += 1
+    A[-1, :2] = 1
+    A += A.T
+    for one, other in movies + friends[friends["user"] != friends["friend"]].to_numpy():
+        A[one, other] = A[other, one] = 1
+    return data, A
+
+
+@pytest.mark.parametrize("name", [*WALKS, "pca-commute", "katz", "dijkstra"])
+@pytest.mark.parametrize("shape", [(9, 4, 0), (4, 9, 0), (9, 4, 5), (6, 9, 3), (9, 9, 2)])
+def test_walks_are_exact_with_friends_and_several_kinds_of_event(name, shape, monkeypatch):
+    data, A = richer_graph(sum(shape), *shape)
+    monkeypatch.setattr(oracles, "adjacency", lambda _: A)
+    oracle, parameters = oracles.ORACLES[name]
+    expected, model = oracle(data, **parameters), neorec.fit(name, data, **parameters)
+    assert all_scores(model) == pytest.approx(expected, abs=1e-9)
+    if model.model.takes_histories:  # The same people as newcomers, from their histories alone.
+        known = model.model.knows(model.histories)
+        assert all_scores(model.fold_in(data))[known] == pytest.approx(expected[known], abs=1e-9)
+
+
+def test_friends_have_an_exact_share_with_either_solver():
+    data, A = richer_graph(3, 8, 5, 20)
+    expected, friends = oracles.pinv(A), slice(5, 13)
+    table = neorec.fit("lplus", data).explain("0", "3").set_index("part")["contribution"]
+    assert table["friends"] == pytest.approx(A[5, friends] @ expected[friends, 3] / A[5].sum())
+    assert table.iloc[-1] == pytest.approx(-1 / (len(A) * A[5].sum()))
+    with machine.memory_limited(100):
+        model = neorec.fit("lplus", data)
+    assert all_scores(model) == pytest.approx(expected[friends, :5], abs=1e-4)
 
 
 def test_pca_commute_keeps_the_leading_axes():

@@ -126,5 +126,5 @@ def test_users_keep_their_attributes(write):
 
 
 def test_tables_that_share_no_id_are_remarked_on(write, caplog):
-    neorec.read(RATINGS, movies=write("m.csv", "id,title\n1.0,Alien\n"))
-    assert "look like '1', and its like '1.0'" in caplog.text
+    neorec.read(RATINGS, movies=write("m.csv", "id,title\n01,Alien\n"))
+    assert "look like '1', and its like '01'" in caplog.text

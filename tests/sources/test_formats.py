@@ -79,8 +79,8 @@ def test_ids_of_any_type_become_text():
 
 
 def test_a_fault_in_a_frame_names_its_row():
-    with pytest.raises(NeorecError, match="row 2, column User: the empty cell"):
-        neorec.read(FRAME.assign(User=[1, None]))
+    with pytest.raises(NeorecError, match="row 2, column Item: the empty cell"):
+        neorec.read(FRAME.assign(Item=[1, None]))
 
 
 def test_parquet(tmp_path):

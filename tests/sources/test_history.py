@@ -74,7 +74,39 @@ def test_movie_ids_that_are_imdbs(write):
 def test_a_dislike_never_becomes_a_like_where_the_data_has_no_stars(write):
     data = neorec.read(pd.DataFrame({"user": ["a"], "movie": ["1"]}), movies=MOVIES)
     history = read_history(write("ratings.csv", LETTERBOXD), data)
-    assert [movie for _, movie, _ in rows(history.data)] == ["1", "2"]
+    assert [movie for _, movie in rows(history.data)] == ["1", "2"]
+
+
+def test_a_zero_is_not_rated_and_a_wish_is_not_watched(write):
+    text = (
+        "Title,My Rating,Exclusive Shelf\nThe Matrix,2,read\nAmelie,0,read\nDune (1984),0,to-read"
+    )
+    history = read_history(write("goodreads.csv", text), catalogue(10))
+    assert rows(history.data) == [("you", "1", 4), ("you", "2", None)]
+    assert history.data.ratings.liked.tolist() == [False, True]
+
+
+@pytest.mark.parametrize(("bad", "good"), [(-1, 1), (0, 1), (-9.5, 8), (1, 5)])
+@pytest.mark.parametrize("scale", ["1..5", "-1..1", "-10..10"])
+def test_likes_and_dislikes_survive_any_change_of_scale(write, bad, good, scale):
+    data = neorec.read(catalogue(5).to_frame().assign(rating=1), movies=MOVIES, scale=scale)
+    text = f"Title,Rating\nThe Matrix,{bad}\nAmelie,{good}\n"
+    ratings = read_history(write("h.csv", text), data).data.ratings
+    assert (ratings.disliked.tolist(), ratings.liked.tolist()) == ([True, False], [False, True])
+
+
+def test_a_match_in_another_year_is_shown_as_doubtful(write, caplog):
+    text = "Name,Year\nMatrix,2000\nDune,1984\n"
+    history = read_history(write("h.csv", text), catalogue(5))
+    assert history.doubtful == ["Matrix (2000) is taken for Matrix, The (1999)"]
+    assert history.doubtful[0] in caplog.text
+
+
+def test_a_total_does_not_move_the_scale(write):
+    history = read_history(
+        write("h.csv", "Title,Rating\nThe Matrix,4\nAmelie,5\nTotal,9\n"), catalogue(5)
+    )
+    assert (rows(history.data), history.unmatched) == ([("you", "1", 4), ("you", "2", 5)], [])
 
 
 def test_a_title_of_two_films_is_not_guessed(write):

@@ -80,7 +80,6 @@ def test_words_for_nothing_are_still_ids(write):
     [
         ("user,movie,rating\na,x,4\n\nb,y,good\n", r"line 4, column rating: 'good' is not a num"),
         ('Title\nuser,movie,rating\na,"x\ny",4\nb,y,inf\n', r"line 5, column rating: 'inf'"),
-        ("user,movie\na,x\n,y\n", "line 3, column user: the empty cell"),
         ("user,movie\na,x\nb;y\n", "line 3, column movie: the empty cell"),
         ("user,movie\na,x\nb,Good, the Bad\n", "line 3: 'b,Good, the Bad' has 3 cells"),
         ('user,movie\na,"x\nb,y\nc,z\n', "line 2: .* quote that is not closed"),

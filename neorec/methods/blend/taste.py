@@ -31,7 +31,11 @@ def taste(histories: Histories, genres: sparse.csr_array) -> np.ndarray:
             np.maximum(stars, 0), _mood(ratings, genres, disliked) + leniency
         )
     weight = np.where(weight > 0, WATCHED + (1 - WATCHED) * weight, weight)
-    return weight * (histories.weights > 0) if ratings.scale else histories.weights * WITHOUT_STARS
+    return (
+        weight * (histories.weights > 0)
+        if ratings.scale.has_stars
+        else histories.weights * WITHOUT_STARS
+    )
 
 
 def freshness(ratings: Events) -> np.ndarray:

@@ -25,26 +25,33 @@ class Dijkstra(Method):
     name = "dijkstra"
 
     def require_room(self, data: Dataset) -> None:
-        if data.options.weight and len(data.users) * data.edges.nnz > MOST_WEIGHTED:
+        plain = not data.options.weight and data.events.kind is None and data.friends is None
+        if not plain and len(data.users) * len(data.events) > MOST_WEIGHTED:
             raise TooLarge(
-                f"With weights, {self.name} is limited to {MOST_WEIGHTED:,} users x ratings. "
-                f"Leave out {option('weight')}."
+                f"With weights, friends or several kinds of event, {self.name} is limited to "
+                f"{MOST_WEIGHTED:,} users x events. Leave out {option('weight')}, or use lplus."
             )
 
     def fit(self, data: Dataset, shared: Shared) -> "DijkstraModel":
-        return DijkstraModel(data.biadjacency, data.options.weight)
+        return DijkstraModel(
+            data.biadjacency, data.options.weight or data.events.kind is not None, data.friendships
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class DijkstraModel(Model, stored_as="shortest paths"):
     biadjacency: sparse.csr_array
     weighted: bool
+    friends: sparse.csr_array | None = None
 
     takes_histories = False
 
+    def knows(self, histories: Histories) -> np.ndarray:
+        return histories.connected
+
     def scores(self, histories: Histories) -> np.ndarray:
         users, movies = histories.row, histories.n_movies
-        if self.weighted:
+        if self.weighted or self.friends is not None:
             return -csgraph.dijkstra(self._lengths, indices=movies + users)[:, :movies]
         # With equal lengths, spread from all of the block's users at once, two steps at a time.
         edges, transpose = self._edges
@@ -64,7 +71,7 @@ class DijkstraModel(Model, stored_as="shortest paths"):
     @cached_property
     def _lengths(self) -> sparse.csr_array:
         lengths = sparse.block_array(
-            [[None, self.biadjacency.T], [self.biadjacency, None]], format="csr"
+            [[None, self.biadjacency.T], [self.biadjacency, self.friends]], format="csr"
         )
         lengths.data = 1 / lengths.data
         return lengths

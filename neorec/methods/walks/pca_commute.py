@@ -51,6 +51,9 @@ class EmbeddingModel(Model, stored_as="embedding"):
 
     takes_histories = False
 
+    def knows(self, histories: Histories) -> np.ndarray:
+        return histories.connected
+
     def scores(self, histories: Histories) -> np.ndarray:
         movies, nodes = slice(histories.n_movies), histories.n_movies + histories.row
         scores = 2 * self.points[nodes] @ self.points[movies].T

@@ -2,10 +2,10 @@
 
 Row u of L L+ = I - 11.T / n gives
 
-    L+[u, m] = sum over the user's movies j of p[j] L+[j, m] - 1 / (n d),
+    L+[u, m] = sum over the user's neighbours j of p[j] L+[j, m] - 1 / (n d),
 
-where d is the user's degree and p[j] the chance of a step to j. So each watched movie has an exact
-share of the score, and a history alone is enough to score someone new.
+where d is the user's degree and p[j] the chance of a step to j. So each watched movie, and each
+friend, has an exact share of the score, and a history alone is enough to score someone new.
 
 Memory: 8 bytes x the square of the smaller side, or only the edges where that does not fit.
 """
@@ -20,7 +20,7 @@ from scipy import sparse
 
 from neorec.data.dataset import Dataset
 from neorec.data.histories import Histories
-from neorec.linalg.matrices import reciprocal, selection
+from neorec.linalg.matrices import reciprocal, scaled_rows, selection
 from neorec.linalg.pseudoinverse import Pseudoinverse, first_columns
 from neorec.methods.method import Method
 from neorec.methods.model import Model
@@ -83,9 +83,12 @@ class WalkModel(Model, stored_as="walk"):
     def notes(self) -> dict[str, Any]:
         return self.facts
 
+    def knows(self, histories: Histories) -> np.ndarray:
+        return histories.connected
+
     def scores(self, histories: Histories) -> np.ndarray:
         component, movies = self.inverse.laplacian.component, slice(0, histories.n_movies)
-        step = FirstStep(self.inverse, histories)
+        step = FirstStep(self.inverse, histories.walked)
         if histories.trained.all():
             block = self.inverse.mean_rows(selection(step.nodes, len(component)), movies)
         else:
@@ -96,9 +99,16 @@ class WalkModel(Model, stored_as="walk"):
         return block
 
     def explanations(self, histories: Histories) -> Explanations:
-        step = FirstStep(self.inverse, histories)
-        emphasis = step.chance * self._user_terms(step)[0, histories.ratings.user]
-        return Explanations.of_product(histories, self.likeness, emphasis)
+        step = FirstStep(self.inverse, walked := histories.walked)
+        factor, size = self._user_terms(step)[0], histories.n_movies
+        emphasis = step.chance * factor[walked.ratings.user]
+
+        def via_friends(users: np.ndarray, movies: np.ndarray) -> np.ndarray:
+            rows = self.inverse.rows(movies)[:, size:] * self.movie_terms[0, movies, None]
+            return step.matrix[users][:, size:].multiply(rows).sum(axis=1) * factor[users]
+
+        found = Explanations.of_product(walked, self.likeness, emphasis)
+        return found if histories.friends is None else replace(found, via_friends=via_friends)
 
     def likeness(self, movies: np.ndarray) -> np.ndarray:
         rows = self.inverse.rows(movies, slice(0, self.movie_terms.shape[1]))
@@ -134,7 +144,7 @@ class FirstStep:
         laplacian = self.inverse.laplacian
         if self.histories.trained.all():
             return laplacian.component[self.nodes]
-        edges = self.histories.edges
+        edges = self._edges(self.histories.weights)
         order = np.lexsort((laplacian.size[edges.indices], edges.tocoo().row))
         largest = np.append(laplacian.component[edges.indices[order]], -1)[edges.indptr[1:] - 1]
         return np.where(np.diff(edges.indptr) > 0, largest, -1).astype(np.int32)
@@ -147,8 +157,18 @@ class FirstStep:
         return self.histories.weights * inside
 
     @cached_property
+    def edges(self) -> sparse.csr_array:
+        """Each user's edges within their component, as users x nodes."""
+        edges = self._edges(self.weights)
+        if self.histories.friends is not None:
+            inside = self.inverse.laplacian.component[edges.indices]
+            edges.data *= inside == np.repeat(self.component, np.diff(edges.indptr))
+            edges.eliminate_zeros()
+        return edges
+
+    @cached_property
     def degree(self) -> np.ndarray:
-        return np.bincount(self.histories.ratings.user, self.weights, len(self.histories))
+        return self.edges.sum(axis=1)
 
     @property
     def chance(self) -> np.ndarray:
@@ -157,13 +177,21 @@ class FirstStep:
 
     @cached_property
     def matrix(self) -> sparse.csr_array:
-        """`chance`, as users x nodes."""
-        return self.histories.ratings.matrix(self.chance, len(self.inverse.laplacian))
+        """The chance of a step from each user to each node."""
+        return scaled_rows(self.edges, reciprocal(self.degree))
 
     @cached_property
     def constant(self) -> np.ndarray:
         """The 1 / (n d) of the identity above."""
         return self.inverse.mass(self.degree, first_columns(self.matrix)) * reciprocal(self.degree)
+
+    def _edges(self, weights: np.ndarray) -> sparse.csr_array:
+        """The ratings with these weights, and the friends, as users x nodes."""
+        edges = self.histories.ratings.matrix(weights, len(self.inverse.laplacian))
+        if (friends := self.histories.friends) is None:
+            return edges
+        nodes = self.histories.n_movies + friends.indices
+        return edges + sparse.csr_array((friends.data, nodes, friends.indptr), edges.shape)
 
 
 @kernel
