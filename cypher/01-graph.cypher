@@ -5,7 +5,8 @@ WITH user LIMIT 1
 WITH COLLECT { MATCH path = (user)-[:RATED]->(:Movie) RETURN path LIMIT 8 } +
      COLLECT {
        MATCH path = (user)-[s:SCORE {rank: 1}]->(movie:Movie)
-       WHERE s.run STARTS WITH 'neorec-' AND NOT EXISTS { (user)-[:RATED]->(movie) }
+       WHERE s.run STARTS WITH 'neorec-' AND (NOT EXISTS { (user)-[:RATED]->(movie) }
+         OR EXISTS { (:ScoreRun {run: s.run, method: s.method, repeats: true}) })
        RETURN path
      } AS paths
 UNWIND paths AS path

@@ -1,10 +1,12 @@
 // One user's best unseen movies, each with the movies behind it.
-// A run named neorec-... tells neorec's SCOREs from another tool's.
+// A run named neorec-... tells neorec's SCOREs from another tool's. One with repeats may offer
+// what the user has already.
 WITH '42' AS userId, 'blend' AS method
 MATCH (user:User {userId: userId})
 WITH user, method, [(user)-[:RATED]->(rated) | rated] AS seen
 MATCH (user)-[s:SCORE {method: method}]->(movie:Movie)
-WHERE s.run STARTS WITH 'neorec-' AND NOT movie IN seen
+WHERE s.run STARTS WITH 'neorec-'
+  AND (NOT movie IN seen OR EXISTS { (:ScoreRun {run: s.run, method: s.method, repeats: true}) })
 WITH movie, s ORDER BY s.rank LIMIT 10
 RETURN s.rank AS rank, movie.movieId AS movie, movie.title AS title, s.score AS score,
        COLLECT {

@@ -4,7 +4,8 @@ WITH '42' AS userId, 'Drama' AS genre, 'blend' AS method
 MATCH (user:User {userId: userId})
 WITH user, genre, method, [(user)-[:RATED]->(rated) | rated] AS seen
 MATCH (user)-[s:SCORE {method: method}]->(movie:Movie)
-WHERE NOT movie IN seen AND s.run STARTS WITH 'neorec-'
+WHERE s.run STARTS WITH 'neorec-'
+  AND (NOT movie IN seen OR EXISTS { (:ScoreRun {run: s.run, method: s.method, repeats: true}) })
 WITH movie, s, genre, [(movie)-[:IN_GENRE]->(g:Genre) | g.name] AS genres
 WHERE any(one IN genres WHERE toLower(one) = toLower(genre))
 RETURN s.rank AS rank, movie.movieId AS movie, movie.title AS title, s.score AS score, genres

@@ -7,7 +7,8 @@ MATCH (user:User {userId: userId})
 WITH user, movieId, method, [(user)-[:RATED]->(rated) | rated] AS seen
 MATCH (user)-[s:SCORE {method: method}]->(movie:Movie)
 WHERE s.run STARTS WITH 'neorec-'
-  AND (movie.movieId = movieId OR (movieId IS NULL AND NOT movie IN seen))
+  AND (movie.movieId = movieId OR (movieId IS NULL AND
+    (NOT movie IN seen OR EXISTS { (:ScoreRun {run: s.run, method: s.method, repeats: true}) })))
 WITH movie, s ORDER BY s.rank LIMIT 1
 MATCH (run:ScoreRun {run: s.run, method: s.method})
 WITH movie, s, run, run.exact AND s.shares IS NULL AS summed,

@@ -5,7 +5,8 @@ MATCH (user:User {userId: userId})
 WITH user, movieId, method, [(user)-[:RATED]->(rated) | rated] AS seen
 MATCH offer = (user)-[s:SCORE {method: method}]->(movie:Movie)
 WHERE s.run STARTS WITH 'neorec-'
-  AND (movie.movieId = movieId OR (movieId IS NULL AND NOT movie IN seen))
+  AND (movie.movieId = movieId OR (movieId IS NULL AND
+    (NOT movie IN seen OR EXISTS { (:ScoreRun {run: s.run, method: s.method, repeats: true}) })))
 WITH user, offer, movie, s ORDER BY s.rank LIMIT 1
 MATCH (run:ScoreRun {run: s.run, method: s.method})
 OPTIONAL MATCH history = (user)-[:RATED]->(reason:Movie) WHERE reason.movieId IN s.because

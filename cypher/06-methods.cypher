@@ -3,7 +3,8 @@ WITH '42' AS userId, 5 AS k
 MATCH (user:User {userId: userId})
 WITH user, k, [(user)-[:RATED]->(rated) | rated] AS seen
 MATCH (user)-[s:SCORE]->(movie:Movie)
-WHERE NOT movie IN seen AND s.run STARTS WITH 'neorec-'
+WHERE s.run STARTS WITH 'neorec-'
+  AND (NOT movie IN seen OR EXISTS { (:ScoreRun {run: s.run, method: s.method, repeats: true}) })
 WITH s, movie, k ORDER BY s.rank
 WITH s.method AS method, k, collect(coalesce(movie.title, movie.movieId)) AS titles
 RETURN method, titles[..k] AS titles

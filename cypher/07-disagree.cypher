@@ -3,8 +3,8 @@ WITH '42' AS userId, 'blend' AS method, 'commute' AS otherMethod
 MATCH (user:User {userId: userId})
 WITH user, method, otherMethod, [(user)-[:RATED]->(rated) | rated] AS seen
 MATCH (user)-[s:SCORE]->(movie:Movie)
-WHERE s.method IN [method, otherMethod] AND NOT movie IN seen
-  AND s.run STARTS WITH 'neorec-'
+WHERE s.method IN [method, otherMethod] AND s.run STARTS WITH 'neorec-'
+  AND (NOT movie IN seen OR EXISTS { (:ScoreRun {run: s.run, method: s.method, repeats: true}) })
 WITH movie, min(CASE s.method WHEN method THEN s.rank END) AS rank,
             min(CASE s.method WHEN otherMethod THEN s.rank END) AS otherRank
 // Reciprocal ranks: a difference near the top of a list counts most.

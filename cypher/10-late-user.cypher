@@ -6,7 +6,8 @@ WITH user, method, likedFrom, [(user)-[:RATED]->(rated) | rated] AS seen
 MATCH (user)-[r:RATED]->(liked:Movie) WHERE coalesce(r.rating, likedFrom) >= likedFrom
 WITH DISTINCT liked, method, seen
 MATCH (liked)-[s:SIMILAR {method: method}]->(movie:Movie)
-WHERE s.run STARTS WITH 'neorec-' AND NOT movie IN seen
+WHERE s.run STARTS WITH 'neorec-'
+  AND (NOT movie IN seen OR EXISTS { (:ScoreRun {run: s.run, method: s.method, repeats: true}) })
 WITH movie, liked, s ORDER BY s.score DESC
 WITH movie, sum(s.score) AS score, collect(liked)[..3] AS reasons
 RETURN movie.movieId AS movie, movie.title AS title, score,

@@ -1,6 +1,6 @@
 // The most-rated movies, for someone with no history. Neo4j keeps these counts on each node.
 MATCH (movie:Movie)
-WITH movie, COUNT { (movie)<-[:RATED]-() } AS score
+WITH movie, COUNT { ()-[:RATED]->(movie) } AS score
 WHERE score > 0
 RETURN movie.movieId AS movie, movie.title AS title, score
 ORDER BY score DESC, movie LIMIT 10

@@ -1,7 +1,7 @@
 // The clusters of movies, each with its main genres and best-known titles.
 // Movies have no `cluster` until `neorec analyze clusters --write`: they then make one row.
 MATCH (movie:Movie)
-WITH movie ORDER BY COUNT { (movie)<-[:RATED]-() } DESC, movie.movieId
+WITH movie ORDER BY COUNT { ()-[:RATED]->(movie) } DESC, movie.movieId
 WITH movie.cluster AS cluster, collect(movie) AS members
 RETURN coalesce(cluster, 'none: run neorec analyze clusters --write') AS cluster,
        size(members) AS movies,

@@ -18,6 +18,7 @@ from neorec.errors import NeorecError, on_command_line
 # Each command is the function of its name in a module, or that module's group, `app`.
 COMMANDS = {
     "demo": ("demo", "Load a sample, score it and show explained recommendations."),
+    "init": ("init", "Propose a mapping for a graph of your own."),
     "load": ("load", "Load ratings, movies and users into the graph."),
     "score": ("score", "Write each user's best unseen movies into the graph."),
     "unscore": ("score", "Remove neorec's scores, runs and saved models."),

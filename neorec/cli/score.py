@@ -67,6 +67,8 @@ def score(
             skip_too_large=not named(method),
         )
     names = ", ".join(run["method"] for run in runs)
+    if runs[0]["scale"] != "none":
+        say(f"The values are read as {runs[0]['scale']}.")
     say(f"Scored {runs[0]['users']:,} users with {names}. Next: `neorec recommend USER`.")
 
 

@@ -9,7 +9,7 @@ import typer
 from neorec.cli.connection import EnvFileOption, MapOption, open_graph
 from neorec.cli.model_options import GenresOption, MinRatingOption, WeightOption
 from neorec.cli.terminal import assignments
-from neorec.errors import NeorecError
+from neorec.errors import InvalidInput
 
 if TYPE_CHECKING:
     from neorec.data.dataset import Dataset
@@ -108,16 +108,18 @@ class Ratings(Files):
     maps: MapOption = None
 
     def database(self) -> "Graph":
-        return open_graph(self.env_file, self.maps)
+        stated = [f"scale={self.scale}"] * bool(self.scale) + ["repeats=true"] * self.repeats
+        return open_graph(self.env_file, [*(self.maps or ()), *stated])
 
     def data(self, timestamps: bool = True) -> "Dataset":
         if self.source is not None:
             data = self.read(self.source).data
         elif self.describe_a_source:
-            raise NeorecError(
+            raise InvalidInput(
                 "--movies, --users, --genres-file, --tags, --friends and --column need a SOURCE."
             )
         else:
             with self.database() as graph:
                 data = graph.export(timestamps=timestamps)
+            data = data if self.goal is None else data.with_goal(self.goal)
         return data.with_options(genres=self.genres, weight=self.weight, min_rating=self.min_rating)

@@ -14,7 +14,7 @@ from neorec.data.histories import GraphOptions, Histories
 from neorec.data.ids import Ids
 from neorec.data.links import Links
 from neorec.data.scale import Scale
-from neorec.errors import InvalidInput, option
+from neorec.errors import InvalidInput, NotFound, option
 from neorec.storable import Storable
 
 NOT_LEARNED = ("title", "year", "imdbId", "tmdbId", "url", "pictureURL")  # of `movie_table`
@@ -81,7 +81,7 @@ class Dataset(Storable, stored_as="dataset"):
         if "event" in ratings:
             kind, kinds = ratings["event"].cat.codes.to_numpy(), ratings["event"].cat.categories
         user, movie = user_ids.find(ratings["user"]), movie_ids.find(ratings["movie"])
-        stated = None if scale is None else Scale.parse(scale)
+        stated = Scale.parse(scale) if isinstance(scale, str) else scale
         return cls(
             user_ids,
             movie_ids,
@@ -126,6 +126,14 @@ class Dataset(Storable, stored_as="dataset"):
             names = f"{option('weight')} and {option('min_rating')}"
             raise InvalidInput(f"This data has no rating values. Leave out {names}.")
         return self if chosen == self.options else replace(self, options=chosen)
+
+    def with_goal(self, goal: str) -> "Dataset":
+        """The same data, in which another kind of event is to be predicted."""
+        kinds = sorted(self.events.kinds, key=lambda kind: kind.casefold() != goal.casefold())
+        if not kinds or kinds[0].casefold() != goal.casefold():
+            choices = f"Choose from: {', '.join(kinds)}." if kinds else "All are of one kind."
+            raise NotFound(f"There is no event {goal!r}. {choices}")
+        return replace(self, events=self.events.with_kinds(tuple(kinds)))
 
     def where(self, keep: np.ndarray) -> "Dataset":
         """The same users and movies with only the `ratings` that a mask keeps.

@@ -1,7 +1,7 @@
 """What the values of events mean: stars on a scale, counts, or nothing."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -32,20 +32,21 @@ class Scale(Storable, stored_as="scale"):
     meaning: str = "none"
     low: float = 0.0
     high: float = 0.0
+    stated: bool = field(default=False, compare=False)  # by a person, and not decided from values
 
     @classmethod
-    def parse(cls, text: "str | Scale") -> "Scale":
+    def parse(cls, text: str) -> "Scale":
         """The scale that `str` writes as this text."""
         written = str(text).strip().lower()
         if written in ("counts", "none"):
-            return cls(written)
+            return cls(written, stated=True)
         number = r"([-+]?\d{1,9}(?:\.\d{1,9})?)"
         found = re.fullmatch(rf"{number} *\.\. *{number}", written)
         if not (found and float(found[2]) > max(float(found[1]), 0)):
             raise InvalidInput(
                 f"A scale is a range such as 1..5 or -10..10, or counts, or none, not {text!r}."
             )
-        return cls("stars", float(found[1]), float(found[2]))
+        return cls("stars", float(found[1]), float(found[2]), stated=True)
 
     @classmethod
     def likeliest(cls, values: np.ndarray | None, name: str = "rating") -> "Scale":

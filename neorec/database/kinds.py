@@ -41,3 +41,8 @@ def linked(mapping: Mapping) -> list[Kind]:
         Kind("genre", mapping.genre, mapping.genre_key, mapping.in_genre),
         Kind("tag", "Tag", "name", "TAGGED"),
     ]
+
+
+def of_link(type: str) -> Kind:
+    """The nodes that a load writes for a further link: (:Movie)-[:MADE_BY]->(:MadeBy {name})."""
+    return Kind(type, type.title().replace("_", ""), "name", type)

@@ -41,6 +41,7 @@ def writing(session: Session, job: str = "write") -> Iterator[None]:
         session.write("lock/lease-take", lease=lease, slots=LEASES)
         try:
             session.lease = lease
+            session.forget_keys()  # The last holder may have loaded other data.
             yield
         finally:
             session.lease = None

@@ -1,19 +1,23 @@
 """What a graph calls its users, movies and ratings."""
 
 from collections import abc
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from neorec import config
+from neorec.database.paths import Path
 from neorec.errors import InvalidInput, option
+
+USER_ATTRIBUTES = ("age", "gender", "occupation", "zip")  # which are read without being named
 
 
 @dataclass(frozen=True)
 class Mapping:
     """Labels, relationship types and properties. The defaults are neorec's own schema.
 
-    `links` are further relationship types that touch a movie, in either direction, and
-    `user_attributes` further properties of users for methods to learn from.
+    `rated` is the goal and `other_events` the other kinds, which a person lists after it under
+    `rated`. These, `links` and `friends` are each a relationship type or a `Path`. `given` holds
+    the entries that a person wrote, which win over what a load recorded.
     """
 
     user: str = "User"
@@ -30,13 +34,23 @@ class Mapping:
     in_genre: str = "IN_GENRE"
     links: tuple[str, ...] = ()
     user_attributes: tuple[str, ...] = ()
+    scale: str = ""
+    repeats: bool = False
+    friends: tuple[str, ...] = ()
+    text: tuple[str, ...] = ()
+    movie_attributes: tuple[str, ...] = ()
+    other_events: tuple[str, ...] = ()
+    given: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if len({self.user, self.movie, self.genre}) < 3:
             raise InvalidInput(
                 "The mapping's user, movie and genre must be three different labels."
             )
-        types = [self.rated, self.in_genre, *self.links, "SCORE", "SIMILAR"]
+        paths = [*self.events, *self.links, *self.friends]
+        for path in paths:
+            Path.parse(path)
+        types = [*paths, self.in_genre, "SCORE", "SIMILAR"]
         if repeated := [name for name in types if types.count(name) > 1]:
             raise InvalidInput(
                 f"The relationship type {repeated[0]} already has a role. Map another."
@@ -49,12 +63,40 @@ class Mapping:
 
     def overridden(self, entries: abc.Mapping[str, Any]) -> "Mapping":
         """This mapping with some entries replaced, which are given as a person writes them."""
-        return replace(self, **dict(_checked(k.replace("-", "_"), x) for k, x in entries.items()))
+        changes = dict(_checked(key.replace("-", "_"), x) for key, x in entries.items())
+        return self._with(changes, self.given.union(changes))
+
+    def completed(self, meaning: abc.Mapping[str, Any]) -> "Mapping":
+        """With what a load recorded, in the entries that no person has written."""
+        keys = ["scale", "links", "friends", "text"]
+        if meaning.get("loadedAs") == self.rated and "rated" not in self.given:
+            keys += ["rated", "repeats"]
+        elif meaning.get("rated", [None])[0] == self.rated:
+            keys += ["repeats"]
+        taken = [key for key in keys if meaning.get(key) and key not in self.given]
+        return self._with(dict(_checked(key, meaning[key]) for key in taken), self.given)
+
+    def _with(self, changes: dict[str, Any], given: frozenset[str]) -> "Mapping":
+        if kinds := changes.get("rated"):
+            changes = changes | {"rated": kinds[0], "other_events": kinds[1:]}
+        return replace(self, **changes, given=given)
+
+    @property
+    def events(self) -> tuple[str, ...]:
+        """Every kind of event, the goal first."""
+        return self.rated, *self.other_events
+
+    @property
+    def read_user_attributes(self) -> tuple[str, ...]:
+        return *USER_ATTRIBUTES, *self.user_attributes
 
     @property
     def scope(self) -> str:
         """What is loaded or recommended. It tells two mappings on one database apart."""
         return f"(:{self.user})-[:{self.rated}]->(:{self.movie})"
+
+
+DEFAULT = Mapping()
 
 
 def map_option(entry: str) -> str:
@@ -63,13 +105,22 @@ def map_option(entry: str) -> str:
 
 
 def _checked(key: str, value: Any) -> tuple[str, Any]:
-    defaults = {field.name: field.default for field in fields(Mapping)}
+    """An entry as `Mapping` holds it, but for `rated`, which is all the kinds of event."""
+    defaults = {
+        x.name: x.default for x in fields(Mapping) if x.name not in ("other_events", "given")
+    }
     if key not in defaults:
         raise InvalidInput(f"The mapping has no entry {key!r}. It takes: {', '.join(defaults)}.")
-    several = isinstance(defaults[key], tuple)
+    if isinstance(defaults[key], bool):
+        if str(value).lower() not in ("true", "false"):
+            raise InvalidInput(f"The mapping's {key} must be true or false, not {value!r}.")
+        return key, str(value).lower() == "true"
+    several, names = key == "rated" or isinstance(defaults[key], tuple), [value]
     if several and isinstance(value, str):
-        value = [name.strip() for name in value.split(",") if name.strip()]
-    names = value if several and isinstance(value, list | tuple) else [value]
-    if not all(isinstance(name, str) and name and "\0" not in name for name in names):
+        names = [name.strip() for name in value.split(",") if name.strip()]
+    elif several and isinstance(value, list | tuple):
+        names = list(value)
+    valid = all(isinstance(name, str) and name and "\0" not in name for name in names)
+    if not valid or (key == "rated" and not names):
         raise InvalidInput(f"The mapping's {key} must be a name as text, not {value!r}.")
     return key, tuple(names) if several else value

@@ -41,6 +41,10 @@ class Transaction:
     mapping: Mapping
     is_retry: bool = False  # An earlier attempt may have committed unbeknown to us.
 
+    def of_kind(self, path: str) -> "Transaction":
+        """The same transaction, in which this kind of event stands as the goal and alone."""
+        return replace(self, mapping=replace(self.mapping, rated=path, other_events=()))
+
     def run(self, name: Statement, /, **parameters: Any) -> list[Row]:
         return list(self.stream(name, **parameters))
 
@@ -54,10 +58,11 @@ class Session:
 
     def __init__(self, address: Address, mapping: Mapping, lease: str | None = None) -> None:
         self.address = address
-        self.mapping = mapping
+        self.configured = mapping
         self.lease = lease  # set by `lock.writing`
         self._turns = itertools.count(os.getpid())
         self._sample_keys: Row = {}
+        self._completed: dict[tuple[Mapping, frozenset[str]], Mapping] = {}
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()  # read our writes on a cluster
         self.driver = neo4j.GraphDatabase.driver(
             address.uri,
@@ -85,10 +90,28 @@ class Session:
             on_failure.pop_all()
         return session
 
+    @property
+    def mapping(self) -> Mapping:
+        """The `configured` mapping, completed by what loads have recorded in the graph."""
+        key = self.configured, self.configured.given
+        if (found := self._completed.get(key)) is None:
+            found = self._completed[key] = self.configured.completed(self.stored_meaning())
+        return found
+
+    def stored_meaning(self) -> Row:
+        """The properties of the NeorecMeaning node that bears on this mapping, if there is one."""
+        mapping = self.configured
+        names = {"user": mapping.user, "movie": mapping.movie, "rated": mapping.rated}
+        with explained(self.address), self.connection() as connection:
+            rows = connection.execute_read(
+                lambda inner: Transaction(inner, mapping).run("meaning/read", **names)
+            )
+        return rows[0]["meaning"] if rows else {}
+
     def mapped(self, overrides: abc.Mapping[str, Any]) -> "Session":
         """The same connection, and the lock if it is held now, under a recommender's mapping."""
         other = copy.copy(self)
-        other.mapping = self.mapping.overridden(overrides)
+        other.configured = self.configured.overridden(overrides)
         other._sample_keys = {} if overrides else self._sample_keys
         return other
 
@@ -121,10 +144,10 @@ class Session:
         """
         # Every attempt locks the same lease, and so waits for the outcome of the one before.
         slot = next(self._turns) % LEASES
-        attempts = itertools.count()
+        attempts, mapping = itertools.count(), self.mapping
 
         def attempt(inner: neo4j.ManagedTransaction) -> T:
-            tx = Transaction(inner, self.mapping, is_retry=next(attempts) > 0)
+            tx = Transaction(inner, mapping, is_retry=next(attempts) > 0)
             if write and self.lease:
                 self._hold_lease(tx, slot)
             return work(tx)
@@ -163,7 +186,8 @@ class Session:
         return self._key("movie", str(id))
 
     def forget_keys(self) -> None:
-        """Look at the graph's keys anew, since its nodes have been replaced."""
+        """Look at the graph's keys and meaning anew, since its nodes may have been replaced."""
+        self._completed.clear()
         self._sample_keys.clear()
 
     def _key(self, kind: str, id: str) -> Key:

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from neorec.database.mapping import Mapping
-from neorec.database.statements import FOLDER, quoted
+from neorec.database.mapping import DEFAULT, Mapping
+from neorec.database.paths import Path, quoted
+from neorec.database.statements import FOLDER
 from neorec.errors import NotFound
 
-DEFAULT = Mapping()
 LABELS = ("user", "movie", "genre", "rated", "in_genre")
 PROPERTIES = ("user_key", "movie_key", "title", "year", "rating", "timestamp")
 
@@ -24,6 +24,7 @@ _LIMIT = re.compile(r"\bLIMIT 10$", re.MULTILINE)
 _TOKEN = re.compile(
     r"""
       //[^\n]* | '(?:\\.|[^'\\])*' | "(?:\\.|[^"\\])*" | `[^`]*`
+    | (?P<rated> -\[ (?P<variable> \w* ) :RATED \]-> )
     | (?P<pattern> [(\[] \w* (?: [:|]\w+ )+ \s* \{ [^{}]* \} )
     | (?<= [:|!&] ) (?P<label> \w+ )
     | (?P<owner> \w* ) \. (?P<property> \w+ )
@@ -81,7 +82,7 @@ def rewrite(cypher: str, mapping: Mapping) -> str:
 
     It renames `:Label` and `:TYPE`, `x.property`, and `property:` in a pattern's braces. Columns,
     parameters, strings, comments and the keys of other maps keep their names, and `name` changes
-    only on a variable that the file binds to `:Genre`.
+    only on a variable that the file binds to `:Genre`. `-[:RATED]->` becomes the goal's path.
     """
     labels, properties, of_genres = (
         {getattr(DEFAULT, role): quoted(getattr(mapping, role)) for role in roles}
@@ -89,7 +90,13 @@ def rewrite(cypher: str, mapping: Mapping) -> str:
     )
     genres = re.findall(rf"\((\w+):{DEFAULT.genre}\b", cypher)
 
+    goal, events = Path.parse(mapping.rated), re.findall(r"\[(\w+):RATED\]", cypher)
+
     def renamed(token: re.Match[str]) -> str:
+        if token["rated"]:
+            return goal.pattern(token["variable"])
+        if token["property"] and token["owner"] in events:
+            return goal.value(token["owner"], getattr(mapping, token["property"]))
         if token["pattern"]:
             head, brace, body = token[0].partition("{")
             keys = of_genres if f":{DEFAULT.genre}" in head else properties

@@ -34,6 +34,15 @@ def joined(rows: list[Row], name: str) -> list[Any]:
     return values
 
 
+def ids(keys: list[Any]) -> list[str]:
+    """Keys as ids, which are text. A missing key has none."""
+    return [
+        str(int(key) if isinstance(key, float) and key.is_integer() else key)
+        for key in keys
+        if key is not None
+    ]
+
+
 def numbers(values: list[Any], name: str) -> np.ndarray:
     """Numbers, or numbers as text, with NaN for null."""
     try:

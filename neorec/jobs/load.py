@@ -8,8 +8,8 @@ import pandas as pd
 
 from neorec import progress, sources
 from neorec.data.dataset import Dataset
-from neorec.database import lock, schema
-from neorec.database.ingest import collision, journal, nodes, rated, removal
+from neorec.database import lock, meaning, schema
+from neorec.database.ingest import collision, journal, nodes, rated, relations, removal
 from neorec.database.ingest.journal import Journal
 from neorec.database.ingest.nodes import Nodes
 from neorec.database.ingest.tally import Tally
@@ -39,12 +39,14 @@ def load(session: Session, data: Dataset | pd.DataFrame, replace: bool, add: boo
     digest = _digest(data)
     with lock.writing(session, "load"):
         wanted = nodes.keyed_like_graph(session, nodes.of(session.mapping, data))
+        if not (replace or _resumes(session, digest) or add):
+            collision.refuse(session, wanted["user"], wanted["movie"], data.ratings)
+        record = meaning.after_load(session, data, fresh=replace, add=add)
         if replace:
             _clear(session, digest)
         else:
-            if not (_resumes(session, digest) or add):
-                collision.refuse(session, wanted["user"], wanted["movie"], data.ratings)
             journal.record(session, digest, "loading")
+        meaning.record(session, record)
         tallies = _write(session, data, wanted)
         journal.record(session, digest, "complete", forget=("loading",))
     session.forget_keys()
@@ -98,14 +100,28 @@ def _write(session: Session, data: Dataset, wanted: dict[str, Nodes]) -> dict[st
         tallies = {f"{kind}s": nodes.write(session, each) for kind, each in wanted.items()}
         for kind, links in data.links.items():
             tallies[f"{kind} links"] = nodes.write_links(session, movies, wanted[kind], links)
-    return tallies | {"ratings": rated.write(session, data.ratings, users.keys, movies.keys)}
+        if "tag" in data.links:
+            relations.write_tag_origins(session, users, movies, data.links["tag"])
+        if (friends := data.friendships) is not None:
+            tallies["friendships"] = relations.write_friends(session, users, friends)
+    mapping = session.mapping
+    for position, type in enumerate(meaning.event_types(mapping, data)):
+        repeats = type != mapping.rated or mapping.repeats or data.repeats
+        events = data.events.of_kind(position)
+        tallies[f"{type} events" if data.events.kinds else "ratings"] = rated.write(
+            session, events if repeats else events.latest(), users.keys, movies.keys, type, repeats
+        )
+    return tallies
 
 
 def _digest(data: Dataset) -> str:
     """Equal for equal data. The order of the input's rows makes no difference."""
     digest = hashlib.sha256()
-    ratings = data.ratings
-    for column in ratings.offsets, ratings.movie, ratings.rating, ratings.timestamp:
+    events = data.distinct_events
+    columns = events.offsets, events.movie, events.rating, events.timestamp, events.kind
+    friends = data.friends and data.friends.matrix.indices
+    digest.update(",".join(events.kinds).encode())
+    for column in *columns, friends, *data.vectors.values():
         digest.update(b"" if column is None else np.ascontiguousarray(column).data)
     for table in data.user_table, data.movie_table:
         digest.update(table.to_csv().encode())

@@ -54,6 +54,7 @@ class PendingModel:
         run = run | {key: json.dumps(x, default=lambda n: n.tolist()) for key, x in texts.items()}
         run |= {"method": model.name, "algorithm": model.method.name, "parts": model.parts}
         run |= {"scope": session.mapping.scope, "formatVersion": runs.FORMAT_VERSION}
+        run |= {"scale": str(model.data.events.scale), "repeats": model.data.repeats}
         run["exact"] = bool(model.model.exact)
         with progress.task(f"Saving {model.name}"):
             saved = models.save(session, run, model)

@@ -7,14 +7,27 @@ from neorec.database.scores import fingerprints, runs
 from neorec.database.scores.fingerprints import Fingerprints
 from neorec.database.session import Row, Session
 
-COLUMNS = ("name", "state", "users", "movies", "ratings", "changed", "top", "run", "updated")
+COLUMNS = (
+    "name",
+    "state",
+    "users",
+    "movies",
+    "ratings",
+    "scale",
+    "changed",
+    "top",
+    "run",
+    "updated",
+)
 
 
 def status(session: Session) -> list[Row]:
     """A row for the graph, then one for each recommender that has been scored."""
+    session.forget_keys()
     job, size = lock.holder(session), session.read("graph/size")[0]
     scans: dict[Mapping, Fingerprints] = {}
     rows = [{"name": "graph", "state": _graph_state(session, job, size)} | size]
+    rows[0]["scale"] = session.mapping.scale or None
     for run in runs.latest(session).values():
         rows.append(_facts(run) | _state(runs.session_of(session, run), run, job, scans))
     return [{column: row.get(column) for column in COLUMNS} for row in rows]

@@ -23,6 +23,8 @@ def run(session: Session, name: str, given: Mapping[str, Any]) -> list[Row]:
     if "method" in typed:  # One that is left out is the best one scored, not the file's example.
         scored = lookup.scored(session, given.get("method"), ":SIMILAR" in query.bound)
         session, typed["method"] = runs.session_of(session, scored), scored["method"]
+    if "likedFrom" in typed.keys() - given.keys():
+        typed["likedFrom"] = database.meaning.liked_from(session)
     values = {key: _value(session, key, typed[key], query.examples[key]) for key in typed}
     return session.run(tour.find(name, session.mapping).bound, values)
 

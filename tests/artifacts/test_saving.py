@@ -43,7 +43,7 @@ popularity: counts
 pseudoinverse: laplacian solver by_degree
 regression: resolvent user_weight before after identity
 resolvent: sign inverse factor
-scale: meaning low high
+scale: meaning low high stated
 shortest paths: biadjacency weighted friends
 sparse product: matrix
 vote: voters neighbours similarity

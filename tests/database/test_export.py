@@ -30,7 +30,7 @@ def linked(data, kind):
 
 def test_what_was_loaded_comes_back(graph, monkeypatch):
     monkeypatch.setattr(export, "BATCH", 300)
-    monkeypatch.setattr(export, "NODES", 70)
+    monkeypatch.setattr(export.nodes, "NODES", 70)
     data = planted_tastes()
     graph.load(data)
     back = graph.export()
@@ -131,8 +131,16 @@ def test_nodes_without_a_key_are_left_out_and_counted(graph, caplog):
     ("cypher", "mapping", "message"),
     [
         ("RETURN 1", {}, "no :Movie nodes. Load data with `neorec load`"),
-        ("CREATE (:Customer {id: 1}), (:Product {code: 1})", SHOP, "--map movie_key=NAME"),
-        ("CREATE (:Customer {id: 1})-[:VIEWED]->(:Product {sku: 1})", SHOP, "--map rated=TYPE"),
+        (
+            "CREATE (:Customer {id: 1}), (:Product {code: 1})",
+            SHOP,
+            "They have: code.*'movie_key': 'NAME'",
+        ),
+        (
+            "CREATE (:Customer {id: 1})-[:VIEWED]->(:Product {sku: 1})",
+            SHOP,
+            "VIEWED.*'rated': 'TYPE'",
+        ),
         (
             "CREATE (:Product {sku: 1}), (:Product {sku: 1})",
             SHOP,
@@ -152,7 +160,7 @@ def test_nodes_without_a_key_are_left_out_and_counted(graph, caplog):
         (
             "CREATE (:Customer {id: 1})-[:BOUGHT]->(:Product {sku: 1})",
             SHOP | {"links": "MADE"},
-            "No :MADE relationship",
+            "no .*:MADE.*It has: .*BOUGHT",
         ),
     ],
 )

@@ -175,7 +175,7 @@ def test_what_others_wrote_survives_a_load_and_a_replace(graph, caplog):
         CREATE (a)-[:RATED {rating: 1}]->(x), (a)-[:SCORE {method: 'theirs', run: '1'}]->(x)
     """)
     graph.load(from_pairs("new:n"), replace=True)
-    found = "MATCH (n) WHERE NOT n:NeorecLoad RETURN labels(n), n {.*, neorec: null}"
+    found = "MATCH (n) WHERE NOT n:NeorecLoad|NeorecMeaning RETURN labels(n), n {.*, neorec: null}"
     assert sorted(
         (sorted(labels), sorted((k, v) for k, v in properties.items() if v))
         for labels, properties in values(graph, found)
@@ -204,7 +204,7 @@ def test_what_others_wrote_survives_a_load_and_a_replace(graph, caplog):
     [
         (dataset([("u" * 5000, "x")]), "longer than 4,000 bytes"),
         (dataset([("a", "x")], {"movie": ["x"], "neorec": [1]}), "cannot be named 'neorec'"),
-        (dataset([("a", "x")], actor=[("x", "A")]), "Only genres and tags"),
+        (dataset([("a", "x")], Movie=[("x", "A")]), "would share the label :Movie"),
     ],
 )
 def test_input_that_cannot_be_stored_deletes_nothing(graph, bad, message):
@@ -229,15 +229,18 @@ def test_a_load_joins_a_graph_with_integer_keys_and_no_index(graph):
 def test_awkward_names_stay_text(graph):
     text = "`) DETACH DELETE n // ' \" $x {{0}} \\u0060 \\ [red] <script> :User .title {}"
     roles = [field.name for field in fields(Mapping) if isinstance(field.default, str)]
+    roles.remove("scale")
     data = dataset(
-        [(text, text, 4)], {"movie": [text], "title": [text], text: [text]}, genre=[(text, text)]
+        [(text, text, 4, 9)],
+        {"movie": [text], "title": [text], "year": [1999], text: [text]},
+        genre=[(text, text)],
     )
     with neorec.connect(mapping={role: text.format(role) for role in roles}) as odd:
         odd.load(data)
         odd.load(data, replace=True)
         back = odd.export()
     pd.testing.assert_frame_equal(back.to_frame(), data.to_frame())
-    assert back.movie_table.to_dict("records") == [{"title": text, text: text}]
+    assert back.movie_table.to_dict("records") == [{"title": text, "year": 1999, text: text}]
     assert list(back.links["genre"].names[:]) == [text]
     assert values(graph, "MATCH (u)-[r]->()-->() RETURN labels(u), type(r)") == [
         ([text.format("user")], text.format("rated"))

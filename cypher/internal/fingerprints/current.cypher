@@ -1,14 +1,15 @@
-// For each user with ratings, a sum over their movies, stars and times. A node's id costs no read.
+// For each user, a sum over their events and friends. A node's id costs no read.
 // The sine scatters the terms, so that two changes do not cancel. Integers add up in any order.
 MATCH (user:<user>)
 CALL (user) {
-  MATCH (user)-<event>->(movie)
+  CALL (user) { <events> }
   RETURN sum(toInteger(1e9 * sin(
-    (id(movie) + 1) * (coalesce(toFloatOrNull(<event_rating>), -0.123) + pi())
-    + coalesce(toFloatOrNull(<event_time>), 0) % 1000003
+    (id(movie) + 1) * (coalesce(toFloatOrNull(rating), -0.123) + pi())
+    + coalesce(toFloatOrNull(time), 0) % 1000003 + kind * 0.618
   ))) AS total
 }
-WITH user.<user_key> AS key, total
+WITH user.<user_key> AS key,
+  reduce(summed = total, friend IN <friends> | summed + toInteger(1e9 * cos(id(friend)))) AS total
 WITH toStringOrNull(CASE WHEN key IS :: FLOAT THEN toInteger(key) ELSE key END) AS key, total
 WHERE key IS NOT NULL AND total <> 0
 RETURN collect(key) AS users, collect(total) AS totals

@@ -18,7 +18,7 @@ class Journal:
 
     @classmethod
     def of(cls, session: Session) -> "Journal":
-        rows = session.read("load/journal", scope=session.mapping.scope)
+        rows = session.read("load/journal", scope=session.configured.scope)
         statuses = "complete", "loading", "replacing"
         return cls(*([row["digest"] for row in rows if row["status"] == x] for x in statuses))
 
@@ -39,5 +39,5 @@ def record(session: Session, digest: str, status: str, forget: tuple[str, ...] =
         digest=digest,
         status=status,
         forget=forget,
-        scope=session.mapping.scope,
+        scope=session.configured.scope,
     )

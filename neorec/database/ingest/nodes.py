@@ -12,11 +12,13 @@ from typing import Any
 
 import pandas as pd
 
-from neorec.data.dataset import Dataset, Links
+from neorec.data.dataset import Dataset
+from neorec.data.links import Links
 from neorec.database import kinds
 from neorec.database.ingest.tally import Tally
 from neorec.database.kinds import Kind
 from neorec.database.mapping import Mapping, map_option
+from neorec.database.meaning import type_name
 from neorec.database.session import Key, Row, Session, Transaction
 from neorec.errors import InvalidInput
 
@@ -60,15 +62,20 @@ class Nodes:
 def of(mapping: Mapping, data: Dataset) -> dict[str, Nodes]:
     """All nodes of `data`, by kind. Raises if Neo4j could not store them."""
     movie_table = data.movie_table.rename(columns={"title": mapping.title, "year": mapping.year})
+    for name, rows in data.vectors.items():
+        movie_table[name] = [row.tolist() if row.any() else None for row in rows]
     found = [
         _nodes(kinds.users(mapping), list(data.users[:]), data.user_table),
         _nodes(kinds.movies(mapping), list(data.movies[:]), movie_table),
     ]
     linked = {kind.name: kind for kind in kinds.linked(mapping)}
     for name, links in data.links.items():
-        if name not in linked:
-            raise InvalidInput(f"Only genres and tags can be loaded as links, not {name!r}.")
-        found.append(_nodes(linked[name], list(links.names[:]), pd.DataFrame()))
+        kind = linked.get(name) or replace(kinds.of_link(type_name(name)), name=name)
+        if kind.name in ("user", "movie") or any(kind.label == x.kind.label for x in found):
+            raise InvalidInput(
+                f"The links {name!r} would share the label :{kind.label}. Rename them."
+            )
+        found.append(_nodes(kind, list(links.names[:]), pd.DataFrame()))
     return {nodes.kind.name: nodes for nodes in found}
 
 
@@ -103,7 +110,7 @@ def _nodes(kind: Kind, keys: list[Key], table: pd.DataFrame) -> Nodes:
 
 def _storable(value: Any) -> Any:
     value = value.item() if hasattr(value, "item") and hasattr(value, "dtype") else value
-    fits = isinstance(value, str | float) or (isinstance(value, int) and abs(value) < 2**63)
+    fits = isinstance(value, str | float | list) or (isinstance(value, int) and abs(value) < 2**63)
     return value if fits else str(value)
 
 
@@ -133,7 +140,7 @@ def _write(nodes: Nodes, tx: Transaction) -> Tally:
 
 
 def write_links(session: Session, movies: Nodes, targets: Nodes, links: Links) -> Tally:
-    """Join each movie to its genres, or its tags, where it is not joined yet."""
+    """Join each movie to its genres, its tags or the like, where it is not joined yet."""
     movie, target = links.matrix.nonzero()
     created = 0
     for start in range(0, len(movie), BATCH):

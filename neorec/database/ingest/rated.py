@@ -11,6 +11,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -64,8 +65,8 @@ class Batch:
             "timestamps": values.listed(self.timestamp, whole=True),
         }
 
-    def stored(self, tx: Transaction, users: np.ndarray) -> pd.DataFrame:
-        """Those by `users` that the graph has: `entry`, `rating`, `timestamp` and `ours`."""
+    def found(self, tx: Transaction, users: np.ndarray) -> pd.DataFrame:
+        """The graph's events of `users` and these movies: `pair`, `rating`, `timestamp`, `ours`."""
         movies = np.unique(self.movie)
         keys = {"users": self.users[users].tolist(), "movies": self.movies[movies].tolist()}
         rows = tx.run("load/ratings-find", **keys) if len(users) else []
@@ -73,32 +74,53 @@ class Batch:
         found = pd.Index(values.joined(rows, "movies"), dtype=object)
         movie = movies[pd.Index(keys["movies"], dtype=object).get_indexer(found)]
         columns = {
-            "entry": pd.Index(pairs(self.user, self.movie)).get_indexer(pairs(user, movie)),
+            "pair": pairs(user, movie),
             "rating": values.numbers(values.joined(rows, "ratings"), tx.mapping.rating),
             "timestamp": values.seconds(values.joined(rows, "timestamps"), tx.mapping.timestamp),
             "ours": np.array(values.joined(rows, "ours"), bool),
         }
+        return pd.DataFrame(columns)
+
+    def stored(self, tx: Transaction, users: np.ndarray) -> pd.DataFrame:
+        """Those of these ratings that are `found`, each with its `entry` here."""
+        table = self.found(tx, users)
+        table["entry"] = pd.Index(pairs(self.user, self.movie)).get_indexer(table["pair"])
         # Of parallel relationships, ours is the one to compare with.
-        table = pd.DataFrame(columns)[columns["entry"] >= 0].sort_values(["entry", "ours"])
+        table = table[table["entry"] >= 0].sort_values(["entry", "ours"])
         return table.drop_duplicates("entry", keep="last")
 
 
-def write(session: Session, ratings: Events, users: list[Key], movies: list[Key]) -> Tally:
-    """Create the ratings that are missing, and update ours unless the graph's is the later."""
-    whole = Batch.of(ratings, users, movies)
-    has_rated = pd.Index(users, dtype=object).isin(session.read("load/raters")[0]["keys"])
+def write(
+    session: Session, events: Events, users: list[Key], movies: list[Key], type: str, repeats: bool
+) -> Tally:
+    """Write one kind of event as relationships of a `type`.
+
+    With `repeats`, create each occurrence that is missing. Otherwise create the ratings that are
+    missing, and update ours unless the graph's is the later.
+    """
+    whole, work = Batch.of(events, users, movies), _write_repeats if repeats else _write
+    raters = session.transact(lambda tx: tx.of_kind(type).run("load/raters"), write=False)
+    has_rated = pd.Index(users, dtype=object).isin(raters[0]["keys"])
     writers = WRITERS if len(whole) > BATCH else 1
     # Dealt out in order of popularity, the movies give each writer as much to do.
-    writer_of = np.bincount(ratings.movie).argsort().argsort() % writers
+    writer_of = np.bincount(events.movie).argsort().argsort() % writers
     starts = np.arange(0, len(whole), writers * BATCH)
+    if repeats:  # A user's repeats of one movie stay in one block.
+        pair = pairs(whole.user, whole.movie)
+        starts = np.unique(np.searchsorted(pair, pair[starts]))
+    blocks = [slice(*ends) for ends in pairwise([*starts, len(whole)])]
     stopped = threading.Event()
+
+    def write_batch(batch: Batch, tx: Transaction) -> Tally:
+        own = np.unique(batch.user)
+        return work(batch, own if tx.is_retry else own[has_rated[own]], tx.of_kind(type))
 
     def write_share(writer: int, advance: progress.Advance) -> Tally:
         tally = Tally()
-        for start in np.roll(starts, writer * len(starts) // writers):
-            block = whole.where(slice(start, start + writers * BATCH))
+        for number in np.roll(range(len(blocks)), writer * len(blocks) // writers):
+            block = whole.where(blocks[number])
             if not stopped.is_set() and (batch := block.where(writer_of[block.movie] == writer)):
-                tally += session.transact(partial(_write, batch, has_rated))
+                tally += session.transact(partial(write_batch, batch))
                 advance(len(batch))
         return tally
 
@@ -110,9 +132,20 @@ def write(session: Session, ratings: Events, users: list[Key], movies: list[Key]
             stopped.set()
 
 
-def _write(batch: Batch, has_rated: np.ndarray, tx: Transaction) -> Tally:
-    users = np.unique(batch.user)
-    old = batch.stored(tx, users if tx.is_retry else users[has_rated[users]])
+def _write_repeats(batch: Batch, raters: np.ndarray, tx: Transaction) -> Tally:
+    """An occurrence is known by its user, movie and time, and by how many share all three."""
+    own = pd.DataFrame({"pair": pairs(batch.user, batch.movie), "timestamp": batch.timestamp})
+    there = batch.found(tx, raters).value_counts(list(own), dropna=False).reset_index(name="there")
+    counts = own.merge(there, how="left")["there"].fillna(0)
+    new = (own.groupby(list(own), dropna=False).cumcount() >= counts).to_numpy()
+    if new.any():
+        tx.run("load/ratings-create", **batch.where(new).columns())
+    return Tally.of(len(batch), int(new.sum()))
+
+
+def _write(batch: Batch, raters: np.ndarray, tx: Transaction) -> Tally:
+    """`raters` are the users of whom the graph may have ratings."""
+    old = batch.stored(tx, raters)
     again = batch.where(old["entry"].to_numpy())
     differs = _differs(again.rating, old["rating"]) | _differs(again.timestamp, old["timestamp"])
     earlier = again.timestamp < old["timestamp"].to_numpy()

@@ -8,7 +8,7 @@ from functools import partial
 from operator import itemgetter
 
 from neorec import progress
-from neorec.database import kinds
+from neorec.database import kinds, meaning
 from neorec.database.batching import batches
 from neorec.database.ingest.nodes import MARK
 from neorec.database.kinds import Kind
@@ -21,18 +21,22 @@ NODES = 2_000
 
 def remove(session: Session) -> int:
     """Returns how many of neorec's nodes stay because others have added to them."""
-    mapping = session.mapping
+    mapping, loaded = session.mapping, meaning.recorded(session)
     users, movies = kinds.users(mapping), kinds.movies(mapping)
-    every = users, movies, *kinds.linked(mapping)
+    linked = *kinds.linked(mapping), *map(kinds.of_link, loaded.get("links", ()))
+    every = users, movies, *linked
     found = {kind: session.read(kind.statement("remove/candidates")) for kind in every}
-    leaving = {
-        users: ([mapping.rated], [mapping.rating, mapping.timestamp]),
-        movies: ([kind.link for kind in kinds.linked(mapping)], []),
-    }
+    of_users = [*mapping.events, *loaded.get("rated", ()), *loaded.get("friends", ())]
+    leaving = [  # from which nodes, of which types, and the properties that a load writes on them
+        (users, of_users, [mapping.rating, mapping.timestamp]),
+        (movies, [kind.link for kind in linked if kind.name != "tag"], []),
+        (users, ["APPLIED"], ["movie", "timestamp"]),
+        (movies, ["TAGGED"], ["timestamp"]),
+    ]
     degree = itemgetter("degree")
-    total = sum(degree(row) for kind in leaving for row in found[kind])
+    total = sum(degree(row) for kind, _, _ in leaving for row in found[kind])
     with progress.task("Deleting the earlier data", total) as advance:
-        for kind, (types, values) in leaving.items():
+        for kind, types, values in leaving:
             scope = {"types": types, "blank": dict.fromkeys(values), "limit": LIMIT}
             statement = kind.statement("remove/relationships")
             for rows in batches(filter(degree, found[kind]), degree, BATCH):

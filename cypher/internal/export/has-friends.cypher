@@ -1,0 +1,2 @@
+MATCH (:<user>)-<link_path>-(:<user>)
+RETURN true AS found LIMIT 1

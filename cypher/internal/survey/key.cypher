@@ -1,0 +1,2 @@
+MATCH (n:<label>)
+RETURN count(n.<key>) AS present, count(DISTINCT n.<key>) AS different
