@@ -1,5 +1,5 @@
 // A corner of the graph: one user's ratings and offers, and their genres.
-// Drop neorec.grass on Browser to colour it. In the files that follow, edit the first WITH line.
+// In the files that follow, edit the first WITH line.
 MATCH (user:User) WHERE EXISTS { (user)-[:RATED]->() }
 WITH user LIMIT 1
 WITH COLLECT { MATCH path = (user)-[:RATED]->(:Movie) RETURN path LIMIT 8 } +

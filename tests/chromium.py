@@ -26,7 +26,7 @@ def page():
 
 
 def run_in_browser(page, address, cypher):
-    """Log in to Neo4j Browser, run `cypher` and return the locator of its result.
+    """Log in to the managed server's Browser, run `cypher` and return the locator of its result.
 
     A graph has `result.locator("g.node")` and `result.locator("g.relationship")`; they are drawn
     a moment later, so wait for one. Browser shows results only for a single statement.
@@ -34,9 +34,30 @@ def run_in_browser(page, address, cypher):
     page.goto(address.link(cypher))
     page.get_by_test_id("password").fill(address.password)
     page.get_by_test_id("connect").click()
-    page.get_by_test_id("password").wait_for(state="detached")
-    page.get_by_text("Getting started with").wait_for()
+    page.get_by_text("maxNeighbours").first.wait_for()  # The server has set Browser up.
+    return _run(page)
+
+
+def paste_in_browser(page, cypher):
+    """Run another statement in the same page."""
+    page.locator("#monaco-main-editor").click()
+    page.evaluate(
+        """text => {
+            const clipboardData = new DataTransfer();
+            clipboardData.setData("text/plain", text);
+            const paste = new ClipboardEvent("paste", { clipboardData, bubbles: true });
+            document.activeElement.dispatchEvent(paste);
+        }""",
+        cypher,
+    )
+    return _run(page)
+
+
+def _run(page):
+    frames = page.get_by_test_id("frame")
+    earlier = frames.count()
     page.get_by_test_id("editor-Run").click()
-    result = page.get_by_test_id("frame-loaded-contents").first
+    frames.nth(earlier).wait_for()
+    result = frames.first.get_by_test_id("frame-loaded-contents")
     result.wait_for()
     return result

@@ -11,6 +11,7 @@ from neorec.database import tour
 from neorec.database.mapping import Mapping
 from neorec.errors import InvalidInput
 from neorec.recommenders import named
+from neorec.resources import CYPHER
 
 
 def query(
@@ -35,7 +36,7 @@ def query(
             {"name": found.name, "summary": found.summary, "parameters": list(found.examples)}
             for found in map(tour.find, tour.names())
         ]
-        return show(listed, format, f"The queries in {tour.FOLDER}")
+        return show(listed, format, f"The queries in {CYPHER}")
     declared = named.every().get(methods.spelled(parameters.get("method", "")))
     mapping = Mapping.configured(assignments(maps, "--map"))
     found = tour.find(name, mapping := mapping.overridden(declared.graph if declared else {}))

@@ -4,17 +4,14 @@ A placeholder is a word in angle brackets. Each entry of the mapping is one, suc
 `<movie_key>`. `placeholders` has the others, and `Generic` some more.
 """
 
-import pathlib
 import re
 from dataclasses import asdict, dataclass
 from functools import cache
 
 from neorec.database.mapping import Mapping
 from neorec.database.paths import Path, quoted
+from neorec.resources import CYPHER
 
-_PACKAGE = pathlib.Path(__file__).parents[1]
-# A checkout reads its own folder: the copy that an editable install makes goes stale.
-FOLDER = _PACKAGE / "cypher" if (_PACKAGE / "cypher").exists() else _PACKAGE.parent / "cypher"
 _PLACEHOLDER = re.compile(
     r"-<(rated|event|link_path)>->?|<(\w+)>"
 )  # a pattern brings its own arrows
@@ -43,7 +40,7 @@ def text(statement: Statement, mapping: Mapping) -> str:
     generic = Generic(statement) if isinstance(statement, str) else statement
     values = placeholders(mapping) | _quoted_fields(generic)
     values["link_path"] = Path.parse(generic.path).pattern(unmarked="")
-    template = (FOLDER / "internal" / f"{generic.name}.cypher").read_text("utf-8")
+    template = (CYPHER / "internal" / f"{generic.name}.cypher").read_text("utf-8")
     return _PLACEHOLDER.sub(lambda found: values[found[1] or found[2]], template)
 
 

@@ -12,8 +12,8 @@ from typing import Any
 
 from neorec.database.mapping import DEFAULT, Mapping
 from neorec.database.paths import Path, quoted
-from neorec.database.statements import FOLDER
 from neorec.errors import NotFound
+from neorec.resources import CYPHER
 
 LABELS = ("user", "movie", "genre", "rated", "in_genre")
 PROPERTIES = ("user_key", "movie_key", "title", "year", "rating", "timestamp")
@@ -47,7 +47,7 @@ class Query:
 
 def names() -> list[str]:
     """The tour's queries, in order."""
-    return sorted(file.stem for file in FOLDER.glob("*.cypher"))
+    return sorted(file.stem for file in CYPHER.glob("*.cypher"))
 
 
 @cache
@@ -57,7 +57,7 @@ def find(name: str, mapping: Mapping = DEFAULT) -> Query:
     for stem in names():
         number, _, word = stem.partition("-")
         if wanted in (stem, word, number, number.lstrip("0")):
-            return _parsed(stem, rewrite((FOLDER / f"{stem}.cypher").read_text("utf-8"), mapping))
+            return _parsed(stem, rewrite((CYPHER / f"{stem}.cypher").read_text("utf-8"), mapping))
     raise NotFound(f"There is no query {name!r}. Choose from: {', '.join(names())}.")
 
 

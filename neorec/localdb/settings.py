@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from neorec import machine
+from neorec.localdb import browser
 from neorec.localdb.release import since
 
 HOST = "127.0.0.1"
@@ -73,6 +74,7 @@ def configure(folder: Path, version: str, ports: Ports) -> None:
         "dbms.security.auth_enabled": "true",
         **quiet(version),
         "dbms.security.http_static_content_security_policy_header": BROWSER_POLICY,
+        "browser.post_connect_cmd": browser.login_commands(),
         # Unset, LOAD CSV could read any file of the user's.
         "server.directories.import": "import",
         "server.memory.pagecache.size": f"{page_cache() // MB}m",

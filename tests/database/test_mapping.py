@@ -6,6 +6,7 @@ from neorec import NeorecError
 from neorec.database import statements, tour
 from neorec.database.mapping import Mapping
 from neorec.database.tour import rewrite
+from neorec.resources import CYPHER
 
 SHOP = Mapping(
     user="Customer",
@@ -53,13 +54,13 @@ def test_names_may_trade_places():
 
 
 def test_the_default_mapping_leaves_every_file_as_it_is():
-    files = list(tour.FOLDER.glob("*.cypher"))
+    files = list(CYPHER.glob("*.cypher"))
     for file in files:
         assert tour.find(file.stem).pasteable == file.read_text("utf-8")
 
 
 def test_the_packages_own_statements_name_the_schema_by_placeholders_only():
-    for file in statements.FOLDER.glob("internal/*/*.cypher"):
+    for file in CYPHER.glob("internal/*/*.cypher"):
         cypher = statements.text(f"{file.parent.name}/{file.stem}", SHOP)
         assert not re.search(r"<\w+>|:(User|Movie|Genre|RATED)\b|userId|movieId", cypher), file
 

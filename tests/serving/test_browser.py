@@ -1,10 +1,15 @@
 """The tour in Neo4j Browser itself."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
 from neorec.database import tour
-from tests.chromium import run_in_browser
+from neorec.resources import CYPHER
+from tests.chromium import paste_in_browser, run_in_browser
+
+USER, MOVIE, RUN = "#D95F02", "#2C6FBB", "#5F6672"
 
 expect.set_options(timeout=60_000)
 
@@ -15,24 +20,37 @@ def neo4j_server(managed_server):
     return managed_server
 
 
-def drop_style(page):
-    """Drop neorec.grass on the page, as a person would."""
-    files = page.evaluate_handle(
-        """text => {
-            const files = new DataTransfer();
-            files.items.add(new File([text], "neorec.grass"));
-            return files;
-        }""",
-        (tour.FOLDER / "neorec.grass").read_text(),
-    )
-    page.get_by_test_id("main").dispatch_event("drop", {"dataTransfer": files})
+def captions(result, colour):
+    """The captions of the nodes of one colour, less the spaces that line breaks may replace."""
+    result.locator("g.node").first.wait_for()
+    nodes = result.locator(f"g.node:has(circle[fill='{colour}'])")
+    return sorted("".join(text.split()) for text in nodes.all_text_contents())
 
 
-def test_why_is_drawn_as_a_styled_graph(demo, neo4j_server, page):
+def test_pictures_hold_their_answer_alone_and_every_node_has_a_caption(demo, neo4j_server, page):
     [offer] = demo.recommend("42", 1)
     result = run_in_browser(page, neo4j_server, tour.find("05-why-paths").pasteable)
-    drop_style(page)
-    expect(result.locator("g.node:has(circle[fill='#D95F02'])")).to_have_text("42")
-    movies = result.locator("g.node:has(circle[fill='#2C6FBB'])")
-    expect(movies).to_have_count(1 + len(offer["because"]))
-    expect(result.locator("g.relationship", has_text="blend")).to_have_count(1)
+    assert captions(result, USER) == ["User42"]
+    assert len(captions(result, MOVIE)) == 1 + len(offer["because"])
+    expect(result.get_by_text("SCORE (1)")).to_be_visible()
+
+    corner = paste_in_browser(page, tour.find("01-graph").pasteable)
+    before = len(captions(corner, MOVIE))
+    corner.locator(f"g.node:has(circle[fill='{USER}'])").dispatch_event("dblclick")
+    movies = corner.locator(f"g.node:has(circle[fill='{MOVIE}'])")
+    expect(movies).not_to_have_count(before)
+    assert before < movies.count() <= 15
+    expect(corner.get_by_text("SIMILAR")).to_have_count(0)
+
+    schema = paste_in_browser(page, "CALL db.schema.visualization()")
+    assert captions(schema, USER) + captions(schema, MOVIE) == ["User", "Movie#"]
+    runs = paste_in_browser(page, "MATCH (run:ScoreRun) RETURN run")
+    assert captions(runs, RUN) == ["blend", "bpr", "commute", "lplus"]
+
+
+def test_each_label_of_neorecs_own_is_styled_and_documented():
+    statements = "".join(file.read_text() for file in CYPHER.glob("internal/*/*.cypher"))
+    manual = "".join(file.read_text() for file in CYPHER.parent.glob("docs/*.md"))
+    for label in set(re.findall(r":(Neorec\w+)", statements)):
+        assert f"node.{label} " in (CYPHER / "neorec.grass").read_text()
+        assert f":{label}" in manual

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from neorec.database import tour
+from neorec.resources import CYPHER
 
 PER_USER = [name for name in tour.names() if "userId" in tour.find(name).examples]
 OFFERING = ["02-top", "03-top-in-genre", "06-methods", "07-disagree", "10-late-user"]
@@ -12,7 +13,7 @@ OFFERING = ["02-top", "03-top-in-genre", "06-methods", "07-disagree", "10-late-u
 
 @pytest.mark.parametrize("name", tour.names())
 def test_a_pasted_file_gives_the_rows_that_the_command_does(demo, cli, rows, name):
-    text = (tour.FOLDER / f"{name}.cypher").read_text()
+    text = (CYPHER / f"{name}.cypher").read_text()
     assert ";" not in re.sub("//.*", "", text)
     pasted = demo.session.run(text)
     assert pasted
