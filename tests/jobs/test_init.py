@@ -1,5 +1,6 @@
 """`neorec init` on generated graphs in the shapes of Neo4j's two best-known examples."""
 
+import csv
 import json
 import tomllib
 from pathlib import Path
@@ -113,3 +114,27 @@ def test_a_shop_with_several_kinds_and_a_file_that_is_already_there(graph, cli):
 
 def test_an_empty_graph(graph, cli):
     assert "no relationships" in cli("init", "--yes").stderr
+
+
+def test_the_real_northwind_as_neo4js_tutorial_builds_it(graph, cli, real_data):
+    steps = {
+        "products": "CREATE (n:Product) SET n = row, n.unitPrice = toFloat(row.unitPrice),"
+        " n.unitsInStock = toInteger(row.unitsInStock), n.discontinued = row.discontinued <> '0'",
+        "categories": "CREATE (n:Category) SET n = row WITH n"
+        " MATCH (p:Product {categoryID: n.categoryID}) CREATE (p)-[:PART_OF]->(n)",
+        "suppliers": "CREATE (n:Supplier) SET n = row WITH n"
+        " MATCH (p:Product {supplierID: n.supplierID}) CREATE (n)-[:SUPPLIES]->(p)",
+        "customers": "CREATE (n:Customer) SET n = row",
+        "orders": "CREATE (n:Order) SET n = row WITH n"
+        " MATCH (c:Customer {customerID: n.customerID}) CREATE (c)-[:PURCHASED]->(n)",
+        "order-details": "MATCH (o:Order {orderID: row.orderID}), (p:Product {productID:"
+        " row.productID}) CREATE (o)-[r:ORDERS]->(p)"
+        " SET r = row, r.quantity = toInteger(r.quantity)",
+    }
+    for name, step in steps.items():
+        lines = (real_data("northwind") / f"{name}.csv").read_text("utf-8").splitlines()
+        rows = [{k: x for k, x in row.items() if k} for row in csv.DictReader(lines)]
+        graph.session.run(f"UNWIND $rows AS row {step}", {"rows": rows})
+    found = proposal(cli)
+    assert (found["rated"], found["timestamp"]) == ("PURCHASED>ORDERS", "orderDate")
+    assert_explained_lists(cli, "ALFKI")
