@@ -2,6 +2,7 @@
 // This filters the stored list, so it may come up short. `neorec recommend --genre` fills it.
 WITH '42' AS userId, 'Drama' AS genre, 'blend' AS method
 MATCH (user:User {userId: userId})
+REMOVE user.neorecLock  // Changes nothing, but waits while a run commits this list.
 WITH user, genre, method, [(user)-[:RATED]->(rated) | rated] AS seen
 MATCH (user)-[s:SCORE {method: method}]->(movie:Movie)
 WHERE s.run STARTS WITH 'neorec-'

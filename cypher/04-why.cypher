@@ -4,6 +4,7 @@
 // `neorec explain` lists every contribution, for any movie.
 WITH '42' AS userId, null AS movieId, 'blend' AS method
 MATCH (user:User {userId: userId})
+REMOVE user.neorecLock  // Changes nothing, but waits while a run commits this list.
 WITH user, movieId, method, [(user)-[:RATED]->(rated) | rated] AS seen
 MATCH (user)-[s:SCORE {method: method}]->(movie:Movie)
 WHERE s.run STARTS WITH 'neorec-'

@@ -2,6 +2,7 @@
 // With movieId null, the user's top pick. `reasons` says whether the reasons are exact.
 WITH '42' AS userId, null AS movieId, 'blend' AS method
 MATCH (user:User {userId: userId})
+REMOVE user.neorecLock  // Changes nothing, but waits while a run commits this list.
 WITH user, movieId, method, [(user)-[:RATED]->(rated) | rated] AS seen
 MATCH offer = (user)-[s:SCORE {method: method}]->(movie:Movie)
 WHERE s.run STARTS WITH 'neorec-'

@@ -1,6 +1,7 @@
 // The methods side by side: what each would offer one user first.
 WITH '42' AS userId, 5 AS k
 MATCH (user:User {userId: userId})
+REMOVE user.neorecLock  // Changes nothing, but waits while a run commits this list.
 WITH user, k, [(user)-[:RATED]->(rated) | rated] AS seen
 MATCH (user)-[s:SCORE]->(movie:Movie)
 WHERE s.run STARTS WITH 'neorec-'

@@ -1,6 +1,7 @@
 // Where two methods disagree most about one user. A null rank is off that method's list.
 WITH '42' AS userId, 'blend' AS method, 'commute' AS otherMethod
 MATCH (user:User {userId: userId})
+REMOVE user.neorecLock  // Changes nothing, but waits while a run commits this list.
 WITH user, method, otherMethod, [(user)-[:RATED]->(rated) | rated] AS seen
 MATCH (user)-[s:SCORE]->(movie:Movie)
 WHERE s.method IN [method, otherMethod] AND s.run STARTS WITH 'neorec-'

@@ -32,6 +32,19 @@ def shown_by(display: Display) -> Iterator[None]:
         _displays.remove(display)
 
 
+labels: list[str] = []
+
+
+@contextmanager
+def labelled(label: str) -> Iterator[None]:
+    """Name the job that the messages of this block belong to, for a log that nobody watches."""
+    labels.append(label)
+    try:
+        yield
+    finally:
+        labels.remove(label)
+
+
 @contextmanager
 def unlogged() -> Iterator[None]:
     """Drop the messages of work that the user did not ask for."""

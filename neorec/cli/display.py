@@ -6,11 +6,20 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 
 from neorec import progress
 from neorec.cli.terminal import say
 
 WORTH_A_LINE = 0.2  # seconds
+
+
+def log(message: str) -> None:
+    """Say something. A job's line that goes to no terminal starts with the time and its label."""
+    if progress.labels and not sys.stderr.isatty():
+        now = datetime.now().astimezone().isoformat(timespec="seconds")
+        message = f"{now} {progress.labels[0]} {message}"
+    say(message)
 
 
 class _Messages(logging.Handler):
@@ -23,7 +32,7 @@ class _Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if (message := record.getMessage()) not in self.said:
             self.said.add(message)
-            say(message)
+            log(message)
 
 
 @contextmanager
@@ -55,7 +64,7 @@ def _stage(description: str, total: int | None) -> Iterator[progress.Advance]:
     finally:
         _showing.release()
     if (seconds := time.perf_counter() - started) >= WORTH_A_LINE:
-        say(f"{description}: {seconds:.1f} s")
+        log(f"{description}: {seconds:.1f} s")
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The driver's exceptions, as one line that names the cause and the remedy."""
 
+import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -29,6 +30,11 @@ def explained(address: Address, connected: bool = True) -> Iterator[None]:
             "Check NEO4J_USERNAME and NEO4J_PASSWORD."
         ) from None
     except LOST as error:
+        if problem := _certificate_problem(error):
+            raise Unavailable(
+                f"The certificate of {server} was not accepted: {problem}. If its issuer is your "
+                "own, name that in SSL_CERT_FILE; a URI with +ssc accepts any certificate."
+            ) from error
         raise Unavailable(
             f"The connection to {server} was lost. Run the same command again once it is back."
             if connected
@@ -41,6 +47,16 @@ def explained(address: Address, connected: bool = True) -> Iterator[None]:
         raise rejected from error
     except exceptions.DriverError as error:
         raise Unavailable(f"Cannot use {server}: {_first_line(str(error))}") from error
+
+
+def _certificate_problem(error: BaseException | None) -> str | None:
+    """The driver wraps it in several layers, and in a group if it tried several addresses."""
+    if error is None:
+        return None
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return error.verify_message.rstrip(".")
+    causes = [*getattr(error, "exceptions", ()), error.__cause__ or error.__context__]
+    return next(filter(None, map(_certificate_problem, causes)), None)
 
 
 def _reason(error: exceptions.Neo4jError, address: Address) -> str:

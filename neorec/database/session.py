@@ -27,6 +27,10 @@ Key = str | int
 OLDEST = (5, 23)  # the first with `CALL (x) { ... }`
 CONNECT_SECONDS = 5
 RETRY_SECONDS = 15
+LIFETIME_SECONDS = 50 * 60  # Aura cuts a connection that has been idle for an hour.
+IDLE_SECONDS = 60  # A connection that has been idle for longer is tried before it is used.
+WRITE_SECONDS = 600  # The server then ends a vanished run's transaction, and frees its locks.
+READS = 10
 LEASES = 16  # how many transactions of one run can write at once
 
 # Without a handler, logging prints the driver's notes on each retry to the terminal.
@@ -69,6 +73,8 @@ class Session:
             auth=(address.username, address.password) if address.password else None,
             connection_timeout=CONNECT_SECONDS,
             connection_acquisition_timeout=2 * CONNECT_SECONDS,
+            max_connection_lifetime=LIFETIME_SECONDS,
+            liveness_check_timeout=IDLE_SECONDS,
             max_transaction_retry_time=RETRY_SECONDS,
             initial_retry_delay=0.1,
             notifications_min_severity="OFF",
@@ -133,14 +139,21 @@ class Session:
         """The rows of a statement that changes nothing."""
         return self.transact(lambda tx: tx.run(name, **parameters), write=False)
 
+    def read_settled(self, name: Statement, /, **parameters: Any) -> list[Row]:
+        """The same, with each stored list whole. See `settled`."""
+        return settled(lambda: self.read(name, **parameters))
+
     def write(self, name: Statement, /, **parameters: Any) -> list[Row]:
         """Run a statement in a transaction of its own. It must be safe to run twice."""
         return self.transact(lambda tx: tx.run(name, **parameters))
 
-    def transact(self, work: Callable[[Transaction], T], write: bool = True) -> T:
+    def transact(
+        self, work: Callable[[Transaction], T], write: bool = True, seconds: float = WRITE_SECONDS
+    ) -> T:
         """Run `work` in one transaction, and again after a deadlock or a lost connection.
 
         A commit whose answer was lost is run again too, so `work` must be safe to run twice.
+        A run's write may take so many `seconds`.
         """
         # Every attempt locks the same lease, and so waits for the outcome of the one before.
         slot = next(self._turns) % LEASES
@@ -151,6 +164,9 @@ class Session:
             if write and self.lease:
                 self._hold_lease(tx, slot)
             return work(tx)
+
+        if write and self.lease:
+            attempt = neo4j.unit_of_work({"neorecLease": self.lease}, seconds)(attempt)
 
         def execute() -> T:
             with self.connection() as connection:
@@ -163,10 +179,10 @@ class Session:
                 return execute()
 
     @contextmanager
-    def held_open(self, **metadata: str) -> Iterator[Transaction]:
-        """A transaction on a connection of its own, with no time limit, that is never committed."""
+    def held_open(self, metadata: Row, seconds: float = 0) -> Iterator[Transaction]:
+        """A transaction on a connection of its own that is never committed. 0 is no limit."""
         with explained(self.address), self.connection() as connection:
-            yield Transaction(connection.begin_transaction(metadata, timeout=0), self.mapping)
+            yield Transaction(connection.begin_transaction(metadata, timeout=seconds), self.mapping)
 
     def run(self, cypher: str, parameters: Row | None = None) -> list[Row]:
         """Run Cypher as it stands, once, committing as it goes. Nodes come as their properties."""
@@ -204,6 +220,20 @@ class Session:
                 "This run lost its lock on the database and another has taken over. "
                 "Run the same command again."
             )
+
+
+def settled(read: Callable[[], T]) -> T:
+    """Read until two answers in a row agree, which needs no lock and no right to write.
+
+    A read that overlaps a commit can see part of it. Its bookmark makes the next read wait for all
+    of that commit, so a list that both see is whole. Only data that keeps changing ends the tries.
+    """
+    answer = read()
+    for _ in range(READS):
+        answer, before = read(), answer
+        if answer == before:
+            break
+    return answer
 
 
 def require_supported(agent: str) -> None:

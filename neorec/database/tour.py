@@ -21,6 +21,8 @@ PROPERTIES = ("user_key", "movie_key", "title", "year", "rating", "timestamp")
 _OPENING = re.compile(r"(?P<comments>(?://.*\n)*)(?P<examples>WITH .*\n)?")
 _EXAMPLE = re.compile(r"('[^']*'|\[[^]]*]|[\d.]+|null) AS (\w+)")
 _LIMIT = re.compile(r"\bLIMIT 10$", re.MULTILINE)
+_LOCK = re.compile(r"^REMOVE \w+\.neorecLock\b.*\n", re.MULTILINE)
+
 _TOKEN = re.compile(
     r"""
       //[^\n]* | '(?:\\.|[^'\\])*' | "(?:\\.|[^"\\])*" | `[^`]*`
@@ -36,7 +38,10 @@ _PATTERN_KEY = re.compile(r"(?<=[{,])(\s*)(\w+)(?=:)")
 
 @dataclass(frozen=True)
 class Query:
-    """One file of the tour: `pasteable` with its examples, and `bound` with parameters."""
+    """One file of the tour: `pasteable` with its examples, and `bound` with parameters.
+
+    `bound` takes no lock, so that a reader's login can run it. `session.settled` does that job.
+    """
 
     name: str
     summary: str
@@ -69,7 +74,7 @@ def _parsed(name: str, text: str) -> Query:
         key: None if literal == "null" else ast.literal_eval(literal)
         for literal, key in _EXAMPLE.findall(line)
     }
-    body, limited = _LIMIT.subn("LIMIT $k", text[opening.end() :])
+    body, limited = _LIMIT.subn("LIMIT $k", _LOCK.sub("", text[opening.end() :]))
     bound = _EXAMPLE.sub(r"$\2 AS \2", line) + body
     summary = re.match(r"// (.*?\.)\s", comments)
     return Query(

@@ -8,7 +8,7 @@ from neorec.database.batching import batches
 from neorec.database.scores import models, runs
 from neorec.database.session import Row, Session
 
-ENTRIES_PER_TRANSACTION = 10_000
+ENTRIES_PER_TRANSACTION = 5_000
 
 
 def unscore(session: Session, methods: str | Iterable[str] | None = None) -> int:

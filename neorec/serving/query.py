@@ -7,7 +7,7 @@ from neorec import database
 from neorec.arguments import checked_length
 from neorec.database import tour
 from neorec.database.scores import runs
-from neorec.database.session import Row, Session
+from neorec.database.session import Row, Session, settled
 from neorec.errors import InvalidInput
 from neorec.ranking.filters import Filters
 from neorec.serving import lookup
@@ -26,7 +26,8 @@ def run(session: Session, name: str, given: Mapping[str, Any]) -> list[Row]:
     if "likedFrom" in typed.keys() - given.keys():
         typed["likedFrom"] = database.meaning.liked_from(session)
     values = {key: _value(session, key, typed[key], query.examples[key]) for key in typed}
-    return session.run(tour.find(name, session.mapping).bound, values)
+    cypher = tour.find(name, session.mapping).bound
+    return settled(lambda: session.run(cypher, values))
 
 
 def _value(session: Session, name: str, value: Any, example: Any) -> Any:

@@ -51,7 +51,7 @@ class Service:
         if not user.has_history:
             popular = self._passing(session.read("serve/popular", k=_cut(k, filters)), k, filters)
             return answer.offers(session, id, popular, answer.POPULAR, exact=False)
-        stored = session.read("serve/list", key=user.key, method=self.name)
+        stored = session.read_settled("serve/list", key=user.key, method=self.name)
         rows = self._passing([row for row in stored if not row["seen"]], k, filters)
         nothing_was_cut = stored and len(stored) < stored[0]["top"]
         if variety or not (len(rows) == k or nothing_was_cut):
@@ -80,7 +80,7 @@ class Service:
         model = self.model if self.model and movie in self.model.data.movies.index else None
         if model and (now := serving.live.for_user(session, model, id)):
             return answer.account(session, id, movie, *now.explain(movie), self.name)
-        for row in session.read("serve/list", key=user.key, method=self.name):
+        for row in session.read_settled("serve/list", key=user.key, method=self.name):
             if str(row["movie"]) == movie:
                 return answer.account(session, id, movie, row["score"], self._split(row), self.name)
         raise NotFound(
@@ -92,7 +92,9 @@ class Service:
         """The stored SIMILAR list, or a longer one from the model."""
         session = self.session
         [movie] = lookup.movies(session, [movie])
-        found = session.read("serve/similar", key=session.movie_key(movie), method=self.name)
+        found = session.read_settled(
+            "serve/similar", key=session.movie_key(movie), method=self.name
+        )
         enough = len(found) >= k or (self.run["similar"] and len(found) < runs.NEIGHBOURS)
         if not enough and self.model and movie in self.model.data.movies.index:
             found = self.model.similar(movie, k + runs.NEIGHBOURS).to_dict("records")
@@ -120,7 +122,7 @@ class Service:
         seen = [session.movie_key(id) for id in history.movies[ratings.movie]]
         liked = [key for key, likes in zip(seen, ratings.liked, strict=True) if likes]
         method = lookup.scored(session, similar=True)["method"]
-        rows = session.read(
+        rows = session.read_settled(
             "serve/votes", liked=liked, seen=seen, method=method, k=_cut(k, filters)
         )
         rows = self._passing(rows, k, filters)

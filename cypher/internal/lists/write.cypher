@@ -16,10 +16,25 @@ CALL (entries, kept) {
   RETURN collect([movie, i]) AS new
 }
 WITH collect([owner, old, new]) AS plans
-// Writers that share movies would deadlock, so from here on they take turns by locking the run.
+// The nodes that this touches, in order, and whether each may gain or lose a relationship.
+CALL (plans) {
+  UNWIND plans AS plan
+  UNWIND [[plan[0], true]] + [pair IN plan[1] | [endNode(pair[0]), pair[1] IS NULL]]
+    + [pair IN plan[2] | [pair[0], true]] AS touch
+  WITH touch[0] AS node, max(touch[1]) AS relinked ORDER BY id(node)
+  RETURN collect({node: node, relinked: relinked}) AS touched
+}
+// From here on neorec's writers take turns, by locking the run.
 // A batch that is sent again may have planned before its first try committed: it stops here.
 MATCH (run:ScoreRun {run: $run, method: $method})
 SET run.recent = [$batch] + coalesce(run.recent, [])[..63]
+// An application's MERGE locks its two nodes in the order of their ids, each first for its
+// relationships and then for itself. Taking all locks now, in that same order, cannot deadlock with
+// it. A loop that is deleted at once takes the first, and removing an absent property the second.
+FOREACH (touch IN touched |
+  FOREACH (node IN CASE WHEN touch.relinked THEN [touch.node] END |
+    CREATE (node)-[loop:<link>]->(node) DELETE loop)
+  FOREACH (node IN [touch.node] | REMOVE node.neorecLock))
 WITH plans, NOT $batch IN run.recent[1..] AS due
 CALL (plans, due) {
   UNWIND CASE WHEN due THEN plans ELSE [] END AS plan

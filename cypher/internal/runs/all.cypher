@@ -1,4 +1,4 @@
-// neorec's runs under every mapping, the newest first.
+// neorec's runs under every mapping, the newest first. `recent` changes with every batch.
 MATCH (run:ScoreRun) WHERE run.run STARTS WITH 'neorec-'
-RETURN properties(run) AS run
+RETURN run {.*, recent: null} AS run
 ORDER BY run.started DESC, run.method

@@ -1,5 +1,6 @@
 """A model's lists, ranked in large blocks and written in small transactions."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
@@ -20,6 +21,7 @@ from neorec.recommenders.fitted import FittedModel
 ENTRIES_PER_BLOCK = 640_000  # Reasons are found movie by movie, so many users share the work.
 ENTRIES_PER_TRANSACTION = 2_560
 LISTS_PER_TRANSACTION = 128  # Bounds a transaction whose new lists are shorter than the old.
+BATCH_SECONDS = 60  # the longest that a vanished run can keep an application from its nodes
 WRITERS = 2  # One sends and plans while the other writes.
 
 
@@ -121,9 +123,9 @@ def _part(lists: Lists, span: slice) -> tuple[Lists, slice]:
 
 def _send(session: Session, statement: Generic, parameters: Row, tries: int = 3) -> int:
     try:
-        rows = session.write(statement, **parameters)
-    except Rejected as error:
-        if tries > 1 and error.code.endswith("EntityNotFound"):  # A node was deleted meanwhile.
+        rows = session.transact(lambda tx: tx.run(statement, **parameters), seconds=BATCH_SECONDS)
+    except Rejected as error:  # A node was deleted meanwhile, or an application held it for long.
+        if tries > 1 and re.search("EntityNotFound|TimedOut", error.code):
             return _send(session, statement, parameters, tries - 1)
         raise
     if not rows:

@@ -29,7 +29,8 @@ def new_id() -> str:
 
 def every(session: Session) -> list[Row]:
     """The properties of each ScoreRun in the database, the newest first."""
-    return [row["run"] for row in session.read("runs/all")]
+    rows = session.read_settled("runs/all")
+    return [{key: x for key, x in row["run"].items() if x is not None} for row in rows]
 
 
 def session_of(session: Session, run: Row) -> Session:

@@ -1,0 +1,2 @@
+MATCH (beat:NeorecLease {lease: $lease}) WHERE beat.seen IS NOT NULL
+SET beat.seen = timestamp()
