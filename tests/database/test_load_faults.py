@@ -2,13 +2,11 @@
 
 import itertools
 import signal
-import socket
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from urllib.parse import urlsplit
 
 import neo4j
 import pytest
@@ -19,6 +17,7 @@ from neorec.database import lock
 from neorec.database.ingest import journal, rated, removal
 from neorec.database.session import Session
 from neorec.localdb import Server
+from tests.cable import Cable
 from tests.datasets import from_pairs, planted_tastes
 from tests.graph import empty, snapshot
 from tests.neo4j_server import HEAP
@@ -31,6 +30,7 @@ CHILD = """
 import sys, time, neorec
 from neorec.database.ingest import rated
 from neorec.database import session
+from tests.cable import Cable
 from tests.datasets import planted_tastes
 rated.BATCH, run = 50, session.Transaction.run
 
@@ -121,43 +121,10 @@ def test_every_transaction_is_safe_to_run_twice(graph, undisturbed, monkeypatch)
     assert snapshot(graph) == undisturbed
 
 
-class Cable:
-    """A way to the test's server that can be cut."""
-
-    def __init__(self, uri):
-        self.target = urlsplit(uri)
-        self.ends = []
-        self.listener = socket.create_server(("127.0.0.1", 0))
-        self.uri = f"bolt://127.0.0.1:{self.listener.getsockname()[1]}"
-        threading.Thread(target=self._accept, daemon=True).start()
-
-    def _accept(self):
-        with suppress(OSError):
-            while True:
-                near = self.listener.accept()[0]
-                far = socket.create_connection((self.target.hostname, self.target.port))
-                self.ends += near, far
-                for pair in (near, far), (far, near):
-                    threading.Thread(target=self._pass_on, args=pair, daemon=True).start()
-
-    def _pass_on(self, source, sink):
-        with suppress(OSError), source:
-            while chunk := source.recv(1 << 16):
-                sink.sendall(chunk)
-            sink.shutdown(socket.SHUT_RDWR)
-
-    def cut(self):
-        while self.ends:
-            with suppress(OSError):
-                self.ends.pop().shutdown(socket.SHUT_RDWR)
-
-
 @pytest.fixture
 def cable(neo4j_server):
-    cable = Cable(neo4j_server.uri)
-    with cable.listener:
+    with Cable(neo4j_server.uri) as cable:
         yield cable
-    cable.cut()
 
 
 def during_the_second_batch(monkeypatch, event):

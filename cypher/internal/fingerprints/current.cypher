@@ -1,6 +1,10 @@
-// For each user, a sum over their events and friends. A node's id costs no read.
+// For the user $key, or each user, a sum over their events and friends. A node's id costs no read.
 // The sine scatters the terms, so that two changes do not cancel. Integers add up in any order.
-MATCH (user:<user>)
+CALL () {
+  WITH $key AS key WHERE key IS NULL MATCH (user:<user>) RETURN user
+  UNION ALL
+  MATCH (user:<user> {<user_key>: $key}) RETURN user
+}
 CALL (user) {
   CALL (user) { <events> }
   RETURN sum(toInteger(1e9 * sin(

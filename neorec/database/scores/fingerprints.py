@@ -4,14 +4,14 @@ The server works them out, so finding the changed users moves no rating over the
 nothing is written on the users' own nodes.
 """
 
-from neorec.database.session import Row, Session, Transaction
+from neorec.database.session import Key, Row, Session, Transaction
 
 Fingerprints = dict[str, int]
 
 
 def current(session: Session) -> Fingerprints:
     """The fingerprint of each user who has a rating."""
-    return _by_user(session.read("fingerprints/current")[0])
+    return _by_user(session.read("fingerprints/current", key=None)[0])
 
 
 def save(tx: Transaction, run: Row, fingerprints: Fingerprints) -> None:
@@ -29,6 +29,14 @@ def saved(session: Session, run: Row) -> Fingerprints | None:
 def changed(run: Row, then: Fingerprints, now: Fingerprints) -> list[str]:
     """The users whose fingerprint moved, and those whom an unfinished refresh may have reached."""
     return sorted({user for user, _ in then.items() ^ now.items()}.union(run.get("pending", ())))
+
+
+def unchanged(session: Session, run: Row, key: Key) -> bool:
+    """Whether one user's events are those that the run's list stands for. False if unknown."""
+    names = {"run": run["run"], "method": run["method"]}
+    then = session.read("fingerprints/saved-one", id=str(key), **names)
+    now = session.read("fingerprints/current", key=key)[0]["totals"]
+    return bool(now) and now == [row["total"] for row in then] and "pending" not in run
 
 
 def _by_user(row: Row) -> Fingerprints:
