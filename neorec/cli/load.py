@@ -9,6 +9,7 @@ from neorec.cli.connection import EnvFileOption, MapOption, open_graph, server_s
 from neorec.cli.option_groups import with_group
 from neorec.cli.source_options import SOURCE_HELP, Files
 from neorec.cli.terminal import Format, FormatOption, YesOption, confirm, say, show
+from neorec.jobs.load import has_anything_to_replace
 
 
 @with_group
@@ -40,7 +41,12 @@ def load(
         say("Nothing was written. Leave out --dry-run to load.")
         return
     with open_graph(env_file, maps) as graph:
-        if replace:
-            where = graph.session.address.uri
-            confirm(f"Delete the data and scores that neorec wrote to {where}?", yes)
-        show(graph.load(reading.data, replace, add).rows, format, "In the graph")
+        if replace and has_anything_to_replace(graph.session):
+            question = (
+                f"Delete the data and scores that neorec wrote to {graph.session.address.uri}? "
+                "What you have added stays, as do your edits, except to what 0.1.0 loaded."
+            )
+            confirm(question, yes)
+        loaded = graph.load(reading.data, replace, add)
+    show(loaded.rows, format, "In the graph")
+    say(f"{loaded.to_known_users:,} of the ratings went to users who were in the graph already.")

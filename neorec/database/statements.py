@@ -53,6 +53,8 @@ def placeholders(mapping: Mapping) -> dict[str, str]:
 
     Given a `user`, `<events>` returns a row of `kind`, `movie`, `rating` and `time` for each event
     of every kind, and `<friends>` is the list of their friends.
+
+    `<unedited>` holds if neorec loaded the relationship `r`, and nobody has changed its rating.
     """
     names, goal = _quoted_fields(mapping), Path.parse(mapping.rated)
     events = [
@@ -65,12 +67,14 @@ def placeholders(mapping: Mapping) -> dict[str, str]:
         f"[(user){Path.parse(path).pattern(unmarked='')}(other:{names['user']}) | other]"
         for path in mapping.friends
     ]
+    thousandths = f"toIntegerOrNull(toFloatOrNull(r.{names['rating']}) * 1000)"
     return names | {
         "rated_type": names["rated"],
         "rated": goal.pattern(),
         "event": goal.pattern("event"),
         "event_rating": goal.value("event", mapping.rating),
         "event_time": goal.value("event", mapping.timestamp),
+        "unedited": f"r.neorec IN [true, {thousandths}]",
         "events": " UNION ALL ".join(events),
         "friends": " + ".join(friends) or "[]",
     }

@@ -18,12 +18,15 @@ from neorec.database.session import Row, Session
 from neorec.errors import InvalidInput, option
 from neorec.jobs import unscore
 
+DEMO = {"b623a55942488cb9"}  # the digest of the sample, in each release that has changed it
+
 
 @dataclass(frozen=True)
 class Loaded:
     """What a load did with each kind of node and relationship."""
 
     tallies: dict[str, Tally]
+    to_known_users: int  # how many of the events belong to users who were in the graph already
 
     @property
     def rows(self) -> list[Row]:
@@ -39,7 +42,9 @@ def load(session: Session, data: Dataset | pd.DataFrame, replace: bool, add: boo
     digest = _digest(data)
     with lock.writing(session, "load"):
         wanted = nodes.keyed_like_graph(session, nodes.of(session.mapping, data))
-        if not (replace or _resumes(session, digest) or add):
+        before = Journal.of(session)
+        _refuse_mixing(session, before, digest, replace)
+        if not (replace or _resumes(before, digest) or add):
             collision.refuse(session, wanted["user"], wanted["movie"], data.ratings)
         record = meaning.after_load(session, data, fresh=replace, add=add)
         if replace:
@@ -47,29 +52,61 @@ def load(session: Session, data: Dataset | pd.DataFrame, replace: bool, add: boo
         else:
             journal.record(session, digest, "loading")
         meaning.record(session, record)
-        tallies = _write(session, data, wanted)
+        schema.ensure_indexes(session, [each.kind for each in wanted.values()])
+        known = _to_known_users(session, data, wanted["user"])
+        # Data that is in the graph has no news for it: a value that differs was changed since.
+        tallies = _write(session, data, wanted, replace or add or digest not in before.complete)
         journal.record(session, digest, "complete", forget=("loading",))
     session.forget_keys()
-    return Loaded(tallies)
+    return Loaded(tallies, known)
 
 
 def holds_other_data(session: Session, data: Dataset | pd.DataFrame) -> bool:
     """Whether the database holds anything but a load of `data` and neorec's results on it."""
-    found = Journal.of(session)
-    if {*found.complete, *found.loading, *found.replacing} - {_digest(sources.as_dataset(data))}:
+    if Journal.of(session).digests - {_digest(sources.as_dataset(data))}:
         return True
     return session.read("load/foreign")[0]["found"]
 
 
 def is_only_load(session: Session, data: Dataset) -> bool:
     """Whether `data` was loaded and nothing else was, whatever has been edited since."""
-    found = Journal.of(session)
-    return {*found.complete, *found.loading, *found.replacing} == {_digest(data)}
+    return Journal.of(session).digests == {_digest(data)}
 
 
-def _resumes(session: Session, digest: str) -> bool:
+def has_anything_to_replace(session: Session) -> bool:
+    """Whether neorec has loaded or scored under this mapping."""
+    return bool(Journal.of(session).digests or _own_runs(session))
+
+
+def _own_runs(session: Session) -> list[Row]:
+    return [run for run in runs.every(session) if run["scope"] in runs.scopes(session.mapping)]
+
+
+def _refuse_mixing(session: Session, before: Journal, digest: str, replace: bool) -> None:
+    """The demo's generated viewers must never pass for real people, nor the other way round."""
+    loaded = set() if replace else before.digests
+    if digest not in DEMO and loaded & DEMO:
+        raise InvalidInput(
+            "The graph holds the demo, whose viewers are generated, so nothing was added to it. "
+            f"Pass {option('replace', True)} to load your data in its place."
+        )
+    joins = not before.digests & DEMO and digest in DEMO
+    if joins and (loaded or session.read("load/others-nodes")[0]["found"]):
+        raise InvalidInput(
+            "The graph holds other data, so the demo's generated viewers were not added to it. "
+            "For a database of its own, set NEOREC_HOME to a new folder and leave NEO4J_URI unset."
+        )
+
+
+def _to_known_users(session: Session, data: Dataset, users: Nodes) -> int:
+    if not session.read("graph/size")[0]["users"]:
+        return 0
+    present = session.read("graph/users-present", keys=users.keys)[0]["keys"]
+    return int(data.distinct_events.counts[pd.Index(users.keys).isin(present)].sum())
+
+
+def _resumes(before: Journal, digest: str) -> bool:
     """Whether this data has been loaded before, whole or in part."""
-    before = Journal.of(session)
     if before.replacing:
         raise InvalidInput(
             "A `neorec load --replace` has not finished, so parts of two data sets may be in the "
@@ -83,8 +120,7 @@ def _resumes(session: Session, digest: str) -> bool:
 def _clear(session: Session, digest: str) -> None:
     journal.record(session, digest, "replacing", forget=("complete", "loading", "replacing"))
     with runs.writing(session, "load"):
-        scopes = runs.scopes(session.mapping)
-        unscore.remove(session, [run for run in runs.every(session) if run["scope"] in scopes])
+        unscore.remove(session, _own_runs(session))
     if staying := removal.remove(session):
         progress.log.warning(
             "%d nodes stay, with their ids, because they hold data that neorec did not write. "
@@ -93,11 +129,12 @@ def _clear(session: Session, digest: str) -> None:
         )
 
 
-def _write(session: Session, data: Dataset, wanted: dict[str, Nodes]) -> dict[str, Tally]:
+def _write(
+    session: Session, data: Dataset, wanted: dict[str, Nodes], update: bool
+) -> dict[str, Tally]:
     users, movies = wanted["user"], wanted["movie"]
     with progress.task("Writing users and movies"):
-        schema.ensure_indexes(session, [each.kind for each in wanted.values()])
-        tallies = {f"{kind}s": nodes.write(session, each) for kind, each in wanted.items()}
+        tallies = {f"{kind}s": nodes.write(session, x, update) for kind, x in wanted.items()}
         for kind, links in data.links.items():
             tallies[f"{kind} links"] = nodes.write_links(session, movies, wanted[kind], links)
         if "tag" in data.links:
@@ -108,8 +145,9 @@ def _write(session: Session, data: Dataset, wanted: dict[str, Nodes]) -> dict[st
     for position, type in enumerate(meaning.event_types(mapping, data)):
         repeats = type != mapping.rated or mapping.repeats or data.repeats
         events = data.events.of_kind(position)
+        events = events if repeats else events.latest()
         tallies[f"{type} events" if data.events.kinds else "ratings"] = rated.write(
-            session, events if repeats else events.latest(), users.keys, movies.keys, type, repeats
+            session, events, users.keys, movies.keys, type, repeats, update
         )
     return tallies
 

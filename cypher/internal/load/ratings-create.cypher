@@ -4,5 +4,6 @@ WITH [key IN $movies | COLLECT { MATCH (m:<movie> {<movie_key>: key}) RETURN m }
 UNWIND range(0, size($users) - 1) AS i
 MATCH (u:<user> {<user_key>: $users[i]})
 UNWIND range($offsets[i], $offsets[i + 1] - 1) AS j
-WITH u, j, movies[$movie[j]] AS m
-CREATE (u)-[:<rated_type> {<rating>: $ratings[j], <timestamp>: $timestamps[j], neorec: true}]->(m)
+WITH u, j, movies[$movie[j]] AS m, $ratings[j] AS rating
+CREATE (u)-[:<rated_type> {<rating>: rating, <timestamp>: $timestamps[j],
+                           neorec: coalesce(toIntegerOrNull(rating * 1000), true)}]->(m)

@@ -4,7 +4,7 @@ MATCH (u:<user> {<user_key>: $users[i]})
 CALL (u) {
   MATCH (u)-[r:<rated_type>]->(m)
   WHERE m.<movie_key> IN $movies AND m:<movie>
-  RETURN collect([m.<movie_key>, r.<rating>, r.<timestamp>, r.neorec IS NOT NULL]) AS rated
+  RETURN collect([m.<movie_key>, r.<rating>, r.<timestamp>, coalesce(<unedited>, false)]) AS rated
 }
 WITH i, rated WHERE rated <> []
 RETURN i, [r IN rated | r[0]] AS movies, [r IN rated | r[1]] AS ratings,

@@ -16,6 +16,10 @@ class Journal:
     loading: list[str]
     replacing: list[str]
 
+    @property
+    def digests(self) -> set[str]:
+        return {*self.complete, *self.loading, *self.replacing}
+
     @classmethod
     def of(cls, session: Session) -> "Journal":
         rows = session.read("load/journal", scope=session.configured.scope)

@@ -1,11 +1,13 @@
 """Writing users, movies, genres and tags.
 
 A node's `neorec` property lists the properties that neorec wrote on it, its key among them if
-neorec created it. A property that is not on that list is never changed.
+neorec created it, and a checksum of each other value. A property that is not on that list, or that
+no longer has that value, is somebody else's and is never changed.
 """
 
 import itertools
-from collections.abc import Iterator
+import zlib
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -114,23 +116,46 @@ def _storable(value: Any) -> Any:
     return value if fits else str(value)
 
 
-def write(session: Session, nodes: Nodes) -> Tally:
-    """Create the nodes that are missing, and bring neorec's properties on the rest up to date."""
-    return sum((session.transact(partial(_write, part)) for part in nodes.batches()), Tally())
+def marks(values: Row) -> list[str]:
+    """The entries of a node's list for these loaded values."""
+    return [*values, *(f"{name}={zlib.crc32(repr(x).encode()):08x}" for name, x in values.items())]
 
 
-def _write(nodes: Nodes, tx: Transaction) -> Tally:
+def without(ours: list[str], names: Container[str]) -> list[str]:
+    """A node's list, less the entries for some properties."""
+    return [x for x in ours if x not in names and x.rpartition("=")[0] not in names]
+
+
+def edited(ours: list[str], values: Row) -> set[str]:
+    """Those of these properties that someone has changed or removed since neorec loaded them."""
+    summed = {entry.rpartition("=")[0] for entry in ours} & values.keys()
+    return {name for name in summed if not set(marks({name: values[name]})) <= set(ours)}
+
+
+def write(session: Session, nodes: Nodes, update: bool) -> Tally:
+    """Create the missing nodes and properties. With `update`, renew those that are neorec's."""
+    parts = nodes.batches()
+    return sum((session.transact(partial(_write, part, update)) for part in parts), Tally())
+
+
+def _write(nodes: Nodes, update: bool, tx: Transaction) -> Tally:
     new, changed_keys, changes, kept = [], [], [], 0
     for key, wanted, old in zip(nodes.keys, nodes.properties(), nodes.stored(tx), strict=True):
         if old is None:
-            new.append({nodes.kind.key: key, **wanted, MARK: sorted([nodes.kind.key, *wanted])})
+            mark = sorted([nodes.kind.key, *marks(wanted)])
+            new.append({nodes.kind.key: key, **wanted, MARK: mark})
             continue
         ours, values = old["ours"], old["values"]
         differing = {name: value for name, value in wanted.items() if values[name] != value}
-        change = {name: x for name, x in differing.items() if name in ours or values[name] is None}
+        theirs = edited(ours, {name: values[name] for name in differing})
+        change = {
+            name: value
+            for name, value in differing.items()
+            if name not in theirs and (values[name] is None or (update and name in ours))
+        }
         if change:
             changed_keys.append(key)
-            changes.append(change | {MARK: sorted({*ours, *change})})
+            changes.append(change | {MARK: sorted([*without(ours, change), *marks(change)])})
         kept += bool(differing and not change)
     if new:
         tx.run(nodes.kind.statement("load/nodes-create"), nodes=new)

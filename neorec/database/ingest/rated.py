@@ -1,4 +1,6 @@
-"""Writing ratings. Each carries `neorec: true`, and one that does not is never changed.
+"""Writing ratings. Each is marked with its value as loaded, in thousandths, or else with `true`.
+
+One that has no mark, or whose value no longer fits its mark, is somebody else's and never changed.
 
 A transaction reads what its users have rated, compares here, and creates only what is missing.
 That is safe to run twice, like MERGE, without MERGE's search for every relationship.
@@ -91,14 +93,21 @@ class Batch:
 
 
 def write(
-    session: Session, events: Events, users: list[Key], movies: list[Key], type: str, repeats: bool
+    session: Session,
+    events: Events,
+    users: list[Key],
+    movies: list[Key],
+    type: str,
+    repeats: bool,
+    update: bool,
 ) -> Tally:
     """Write one kind of event as relationships of a `type`.
 
     With `repeats`, create each occurrence that is missing. Otherwise create the ratings that are
-    missing, and update ours unless the graph's is the later.
+    missing, and with `update` renew ours unless the graph's is the later.
     """
-    whole, work = Batch.of(events, users, movies), _write_repeats if repeats else _write
+    whole = Batch.of(events, users, movies)
+    work = _write_repeats if repeats else partial(_write, update)
     raters = session.transact(lambda tx: tx.of_kind(type).run("load/raters"), write=False)
     has_rated = pd.Index(users, dtype=object).isin(raters[0]["keys"])
     writers = WRITERS if len(whole) > BATCH else 1
@@ -143,13 +152,13 @@ def _write_repeats(batch: Batch, raters: np.ndarray, tx: Transaction) -> Tally:
     return Tally.of(len(batch), int(new.sum()))
 
 
-def _write(batch: Batch, raters: np.ndarray, tx: Transaction) -> Tally:
+def _write(update: bool, batch: Batch, raters: np.ndarray, tx: Transaction) -> Tally:
     """`raters` are the users of whom the graph may have ratings."""
     old = batch.stored(tx, raters)
     again = batch.where(old["entry"].to_numpy())
     differs = _differs(again.rating, old["rating"]) | _differs(again.timestamp, old["timestamp"])
     earlier = again.timestamp < old["timestamp"].to_numpy()
-    wins = differs & old["ours"].to_numpy() & ~earlier
+    wins = differs & old["ours"].to_numpy() & ~earlier & update
     if wins.any():
         tx.run("load/ratings-update", **again.where(wins).columns())
     new = np.ones(len(batch), bool)

@@ -1,7 +1,7 @@
 """Deleting what neorec loaded, and nothing else.
 
 A node or relationship of ours that someone has added to (a label, a property, a relationship)
-loses our values and stays, a node with its key.
+loses our values and stays, a node with its key. A value that someone has edited is theirs.
 """
 
 from functools import partial
@@ -10,9 +10,9 @@ from operator import itemgetter
 from neorec import progress
 from neorec.database import kinds, meaning
 from neorec.database.batching import batches
-from neorec.database.ingest.nodes import MARK
+from neorec.database.ingest.nodes import MARK, edited, without
 from neorec.database.kinds import Kind
-from neorec.database.session import Row, Session, Transaction
+from neorec.database.session import Key, Row, Session, Transaction
 
 BATCH = 25_000  # relationships in one transaction
 LIMIT = 2 * BATCH  # binds only for a node with very many
@@ -53,6 +53,7 @@ def remove(session: Session) -> int:
 
 def _remove_nodes(kind: Kind, rows: list[Row], tx: Transaction) -> int:
     keys = [row["key"] for row in rows]
+    _disown_edits(kind, keys, tx)
     staying = tx.run(kind.statement("remove/nodes"), keys=keys, name=kind.key)
     changes = [
         dict.fromkeys(set(row["ours"]) - {kind.key}) | ({MARK: [kind.key]} if row["made"] else {})
@@ -65,3 +66,12 @@ def _remove_nodes(kind: Kind, rows: list[Row], tx: Transaction) -> int:
             changes=changes,
         )
     return sum(row["made"] for row in staying)
+
+
+def _disown_edits(kind: Kind, keys: list[Key], tx: Transaction) -> None:
+    changes = {}
+    for row in tx.run(kind.statement("remove/loaded-values"), keys=keys):
+        if theirs := edited(row["ours"], dict(zip(row["ours"], row["values"], strict=True))):
+            changes[row["key"]] = {MARK: without(row["ours"], theirs)}
+    if changes:
+        tx.run(kind.statement("load/nodes-update"), keys=[*changes], changes=[*changes.values()])
