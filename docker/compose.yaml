@@ -1,11 +1,12 @@
-# Neo4j, the neorec command and, with `--profile dask`, a Dask cluster. See docs/server.md.
+# Neo4j, the neorec command and, each under its profile, the HTTP service and a Dask cluster.
+# See docs/server.md.
 name: neorec
 
 x-neorec: &neorec
   build:
     context: ..
     dockerfile: docker/Dockerfile
-  environment:
+  environment: &database
     NEO4J_URI: bolt://neo4j:7687
     NEO4J_USERNAME: neo4j
     NEO4J_PASSWORD: ${NEO4J_PASSWORD:?Set NEO4J_PASSWORD to 8 or more characters, with no slash}
@@ -55,6 +56,28 @@ services:
     volumes:
       - state:/home/neorec/state
       - ${NEOREC_DATA:-..}:/data:ro
+
+  serve:
+    <<: *neorec
+    profiles: [serve]
+    command: [serve, --host, 0.0.0.0]
+    environment:
+      <<: *database
+      NEOREC_API_KEY: ${NEOREC_API_KEY:-}
+    ports:
+      - 127.0.0.1:8000:8000
+    depends_on:
+      neo4j:
+        condition: service_healthy
+    volumes:
+      - state:/home/neorec/state
+      - ${NEOREC_DATA:-..}:/data:ro
+    healthcheck:
+      test: [CMD, python, -c, "from urllib.request import urlopen; urlopen('http://127.0.0.1:8000/health')"]
+      interval: 10s
+      timeout: 5s
+      start_period: 2m
+    restart: unless-stopped
 
   # Dask runs the code of whoever reaches it, so none of its ports is published.
   scheduler:

@@ -31,14 +31,14 @@ _on_command_line = False
 
 
 @contextmanager
-def on_command_line() -> Iterator[None]:
-    """Inside this block, messages name flags in place of Python's keywords."""
+def on_command_line(flags: bool = True) -> Iterator[None]:
+    """Inside this block, messages name flags in place of Python's keywords, or else not."""
     global _on_command_line
-    _on_command_line = True
+    before, _on_command_line = _on_command_line, flags
     try:
         yield
     finally:
-        _on_command_line = False
+        _on_command_line = before
 
 
 def option(keyword: str, value: object = None) -> str:

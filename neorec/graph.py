@@ -10,17 +10,16 @@ import pandas as pd
 
 import neorec
 from neorec import database, jobs
-from neorec.arguments import checked_length, checked_variety, listed, one_id
 from neorec.database.address import locate
 from neorec.database.mapping import Mapping as GraphMapping
 from neorec.database.scores import models
 from neorec.database.session import Row, Session
-from neorec.errors import InvalidInput, option
-from neorec.ranking.filters import Filters, Years
+from neorec.ranking.filters import Filters, Movies, Texts, Years, movie_ids
 from neorec.recommenders import named
 from neorec.serving import query
 from neorec.serving.answer import Answer
-from neorec.serving.service import Service
+from neorec.serving.request import Request
+from neorec.serving.service import Person, Service
 
 
 def connect(
@@ -47,10 +46,12 @@ class Graph:
 
     A `method` is the name of a built-in method or of a recommender. Where it may be left out of a
     question, the best one that is scored answers. A movie is named by its id or its title.
+
+    Keep one open for many questions, from any number of threads: it then answers from memory.
     """
 
-    def __init__(self, session: Session) -> None:
-        self.session = session
+    def __init__(self, session: Session, service: Service | None = None) -> None:
+        self.session, self.service = session, service or Service(session)
 
     def __enter__(self) -> Graph:
         return self
@@ -62,6 +63,7 @@ class Graph:
         return f"Graph({self.session.address.uri!r})"
 
     def close(self) -> None:
+        self.service.close()
         self.session.close()
 
     def load(
@@ -74,7 +76,10 @@ class Graph:
             replace: First delete what neorec loaded and scored under this mapping.
             add: Load data even if it looks like another data set under the same ids.
         """
-        return jobs.load.load(self.session, data, replace, add)
+        try:
+            return jobs.load.load(self.session, data, replace, add)
+        finally:
+            self.service.forget_movies()
 
     def holds_other_data(self, data: neorec.Dataset | pd.DataFrame) -> bool:
         """Whether the database holds anything but a load of `data` and neorec's results on it."""
@@ -141,7 +146,7 @@ class Graph:
         return jobs.status.status(self.session)
 
     def saved_model(self, method: str) -> neorec.FittedModel | None:
-        """The model of the last complete run of `method`, if NEOREC_HOME has it."""
+        """The model of the last complete run of `method`, from NEOREC_HOME or NEOREC_MODELS."""
         return models.current(self.session, method)
 
     def recommend(
@@ -150,45 +155,74 @@ class Graph:
         k: int = 10,
         method: str | None = None,
         *,
-        genre: str | Iterable[str] = (),
+        genre: Texts = (),
         year: Years = None,
-        exclude: str | Iterable[str] = (),
+        exclude: Movies = (),
+        where: Texts = (),
+        among: Movies | None = None,
         variety: float = 0,
-        liked: str | Iterable[str] = (),
+        offset: int = 0,
+        visit: Movies = (),
+        liked: Movies = (),
         history: neorec.Dataset | pd.DataFrame | str | PathLike[str] | None = None,
+        encoding: str | None = None,
     ) -> Answer:
         """The k best unseen movies, as rows of user, movie, title, rank, score, method and because.
 
         Args:
-            user: A user's id. For someone new, give `liked` or `history` instead.
+            user: A user's id. For someone new, give `liked`, `history` or only `visit` instead.
             genre: Only this genre, or any of these. All filters apply before the cut.
             year: Only this year, or these first and last years, of which one may be None.
             exclude: Not these movies.
+            where: Conditions on the movies' properties, such as "price<20", which must all hold.
+            among: Order only these candidates. Any that the model cannot score come last.
             variety: From 0 to 1: trade accuracy for less popular movies.
+            offset: How many rows to skip, for a later page.
+            visit: The movies that are being looked at now, in order.
             liked: Movies that someone likes.
             history: One user's ratings, or the file of a Letterboxd or IMDb export.
+            encoding: That of the file, such as "cp1251".
 
-        >>> graph.recommend("42", k=5, genre="Sci-Fi", year=(1980, 1999))
+        >>> graph.recommend("42", k=5, genre="Sci-Fi", where="year>=1980", visit=["Alien"])
         """
-        likes = listed(liked)
-        if (user is not None) + bool(likes) + (history is not None) != 1:
-            choices = f"a user's id, {option('liked')} or {option('history')}"
-            raise InvalidInput(f"Give one of these: {choices}.")
-        filters = Filters(listed(genre), year, listed(exclude))
-        service, wanted = Service.of(self.session, method), checked_length(k)
-        if user is not None:
-            return service.for_user(one_id(user, "user"), wanted, filters, checked_variety(variety))
-        return service.for_history(likes or history, wanted, filters, checked_variety(variety))
+        request = Request.of(
+            k, offset, Filters.of(genre, year, exclude, where, among), variety, visit
+        )
+        person = Person(user, movie_ids(liked), history, encoding)
+        return self.service.recommend(person, method, request)
 
-    def explain(self, user: str | int, movie: str | int, method: str | None = None) -> Answer:
-        """One user's score of any movie, as rows of part, kind, movie, title and contribution."""
-        service = Service.of(self.session, method)
-        return service.explain(one_id(user, "user"), one_id(movie, "movie"))
+    def explain(
+        self,
+        user: str | int | None,
+        movie: str | int,
+        method: str | None = None,
+        *,
+        visit: Movies = (),
+        liked: Movies = (),
+    ) -> Answer:
+        """One user's score of any movie, as rows of part, kind, movie, title and contribution.
 
-    def similar(self, movie: str | int, k: int = 10, method: str | None = None) -> Answer:
-        """The k movies most like one, as rows of movie, title, rank, score and method."""
-        service = Service.of(self.session, method, similar=True)
-        return service.similar(one_id(movie, "movie"), checked_length(k))
+        `visit` and `liked` are those of `recommend`.
+
+        >>> graph.explain("42", "Star Wars")
+        """
+        return self.service.explain(Person(user, movie_ids(liked)), movie, method, movie_ids(visit))
+
+    def similar(
+        self, movie: str | int, k: int = 10, method: str | None = None, *, where: Texts = ()
+    ) -> Answer:
+        """The k movies most like one, as rows of movie, title, rank, score and method.
+
+        >>> graph.similar("Toy Story", where="year>=2000")
+        """
+        return self.service.similar(movie, k, method, Filters.of(where=where))
+
+    def audience(self, movie: str | int, k: int = 10, method: str | None = None) -> Answer:
+        """The k users most likely to want a movie, as rows of user, rank, score and method.
+
+        >>> graph.audience("Alien", k=100)
+        """
+        return self.service.audience(movie, k, method)
 
     def annotate(self, table: pd.DataFrame, prefix: str = "") -> int:
         """Store a table from `neorec.analysis` as node properties, with `prefix` before each name.

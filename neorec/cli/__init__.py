@@ -25,6 +25,8 @@ COMMANDS = {
     "recommend": ("recommend", "The best unseen movies for a user, or for someone new."),
     "explain": ("recommend", "Split one score into its contributions."),
     "similar": ("recommend", "The movies most like one."),
+    "audience": ("recommend", "The users most likely to want a movie."),
+    "serve": ("serve", "Answer over HTTP, with a page to try it."),
     "evaluate": ("evaluate", "Compare methods on held-out ratings."),
     "tune": ("evaluate", "Search for a method's best parameters."),
     "query": ("query", "Run, print or list the tour's Cypher queries."),

@@ -121,3 +121,5 @@ def _show_next_steps(address: Address, user: str, movie: str | None) -> None:
     else:
         print(f"\nTo see the graph, connect Neo4j Browser to {address.uri} with your own login,")
         print("and paste what `neorec query why-paths --print` gives.")
+    print(f"\nTo try it all on a page, run `{shlex.join([*program, 'serve'])}`,")
+    print("and open http://127.0.0.1:8000/ with the key that it points you to.")

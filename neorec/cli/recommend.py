@@ -1,6 +1,5 @@
-"""`neorec recommend`, `explain` and `similar`."""
+"""`neorec recommend`, `explain`, `similar` and `audience`."""
 
-import re
 from collections import defaultdict
 from itertools import groupby
 from pathlib import Path
@@ -10,18 +9,26 @@ import typer
 
 from neorec.cli.connection import EnvFileOption, MapOption, open_graph
 from neorec.cli.terminal import Format, FormatOption, say, show
-from neorec.errors import InvalidInput
 from neorec.serving.answer import Answer
 
 RECOMMENDED = ("user", "movie", "title", "rank", "score", "method", "because")
 SIMILAR = ("movie", "title", "rank", "score", "method")
+AUDIENCE = ("user", "rank", "score", "method")
 LARGEST = 8  # rows that a table shows of each part of an explanation
 
 MovieArgument = Annotated[str, typer.Argument(help="A movie's id or title.")]
 MethodOption = Annotated[
     str | None, typer.Option("--method", "-m", help="Default: blend, or the best one scored.")
 ]
-LengthOption = Annotated[int, typer.Option("-k", min=1, help="How many movies.")]
+LengthOption = Annotated[int, typer.Option("-k", min=1, help="How many rows.")]
+WhereOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="CONDITION", help="A rule on a property: 'price<20'. Repeatable."),
+]
+VisitOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="MOVIE", help="A movie being looked at now. Repeat it, in order."),
+]
 
 
 def recommend(
@@ -37,6 +44,12 @@ def recommend(
     exclude: Annotated[
         list[str] | None, typer.Option(metavar="MOVIE", help="Not this movie. Repeatable.")
     ] = None,
+    where: WhereOption = None,
+    among: Annotated[
+        list[str] | None, typer.Option(metavar="MOVIE", help="Order only these. Repeatable.")
+    ] = None,
+    offset: Annotated[int, typer.Option(min=0, help="How many rows to skip.")] = 0,
+    visit: VisitOption = None,
     variety: Annotated[
         float, typer.Option(min=0, max=1, help="Trade accuracy for less popular movies.")
     ] = 0,
@@ -47,42 +60,67 @@ def recommend(
     history: Annotated[
         Path | None, typer.Option(help="With no USER: a Letterboxd or IMDb ratings export.")
     ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="That of the history, such as cp1251.")
+    ] = None,
     format: FormatOption = Format.table,
     env_file: EnvFileOption = None,
     maps: MapOption = None,
 ) -> None:
     """The best unseen movies for a user, or for someone new, with the reasons."""
-    years = None if year is None else _years(year)
     with open_graph(env_file, maps) as graph:
         answer = graph.recommend(
             user,
             k,
             method,
             genre=genre or (),
-            year=years,
+            year=year,
             exclude=exclude or (),
+            where=where or (),
+            among=among or None,
             variety=variety,
+            offset=offset,
+            visit=visit or (),
             liked=liked or (),
             history=history,
+            encoding=encoding,
         )
     show_recommendations(answer, format)
-    _remark_if_short(answer, k)
+    _remark_if_short(answer, min(k, len(among)) if among else k)
 
 
 def explain(
     user: Annotated[str, typer.Argument(help="A user's id.")],
     movie: MovieArgument,
     method: MethodOption = None,
+    visit: VisitOption = None,
     format: FormatOption = Format.table,
     env_file: EnvFileOption = None,
     maps: MapOption = None,
 ) -> None:
     """Split one user's score for one movie into its contributions."""
     with open_graph(env_file, maps) as graph:
-        show_explanation(graph.explain(user, movie, method), format)
+        show_explanation(graph.explain(user, movie, method, visit=visit or ()), format)
 
 
 def similar(
+    movie: MovieArgument,
+    method: MethodOption = None,
+    k: LengthOption = 10,
+    where: WhereOption = None,
+    format: FormatOption = Format.table,
+    env_file: EnvFileOption = None,
+    maps: MapOption = None,
+) -> None:
+    """The movies most like this one."""
+    with open_graph(env_file, maps) as graph:
+        answer = graph.similar(movie, k, method, where=where or ())
+    columns = ("rank", "movie", "title", "score") if format is Format.table else SIMILAR
+    _show(answer, answer, format, columns)
+    _remark_if_short(answer, k)
+
+
+def audience(
     movie: MovieArgument,
     method: MethodOption = None,
     k: LengthOption = 10,
@@ -90,12 +128,10 @@ def similar(
     env_file: EnvFileOption = None,
     maps: MapOption = None,
 ) -> None:
-    """The movies most like this one."""
+    """The users most likely to want this movie."""
     with open_graph(env_file, maps) as graph:
-        answer = graph.similar(movie, k, method)
-    columns = ("rank", "movie", "title", "score") if format is Format.table else SIMILAR
-    _show(answer, answer, format, columns)
-    _remark_if_short(answer, k)
+        answer = graph.audience(movie, k, method)
+    _show(answer, answer, format, ("rank", "user", "score") if format is Format.table else AUDIENCE)
 
 
 def show_recommendations(answer: Answer, format: Format) -> None:
@@ -149,12 +185,3 @@ def _show(
 def _remark_if_short(answer: Answer, k: int) -> None:
     if len(answer) < k:
         say(f"Found {len(answer):,} of the {k:,} movies asked for.")
-
-
-def _years(text: str) -> tuple[int | None, int | None]:
-    found = re.fullmatch(r"(\d{4})?(-)?(\d{4})?", text.replace(" ", ""))
-    first, dash, last = found.groups() if found else (None, None, None)
-    if not (first or last) or (first and last and (not dash or first > last)):
-        raise InvalidInput(f"--year takes 1994, 1990-1999, 1990- or -1999, not {text!r}.")
-    last = last if dash else first
-    return int(first) if first else None, int(last) if last else None

@@ -1,76 +1,74 @@
-"""One user as the graph has them now, from one statement, for an answer that cannot wait."""
+"""Users as the graph has them now, from one statement, for an answer that cannot wait."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-import pandas as pd
-from scipy import sparse
 
-from neorec.data.dataset import Dataset
-from neorec.data.events import Events
-from neorec.data.histories import Histories
+from neorec.data.scale import Scale
 from neorec.database import values
 from neorec.database.mapping import Mapping
-from neorec.database.session import Row, Session
+from neorec.database.session import Session
 
 
 @dataclass(frozen=True, eq=False)
 class CurrentUser:
-    """A user's events of every kind, a column each, with their attributes and friends' ids."""
+    """Someone's events of every kind, a column each, with their attributes and friends' ids."""
 
     id: str
     movies: list[str]
     kind: np.ndarray  # a position in `kinds`
-    kinds: tuple[str, ...]  # the mapping's, the goal first
-    rating: np.ndarray
+    rating: np.ndarray  # NaN where an event has none, as for `timestamp`
     timestamp: np.ndarray
-    attributes: dict[str, Any]
-    friends: list[str]
+    kinds: tuple[str, ...] = ()  # the goal first; empty if there is only the goal
+    attributes: dict[str, Any] = field(default_factory=dict)
+    friends: list[str] = field(default_factory=list)
+    scale: Scale | None = None  # of ratings that do not come from the graph
+    is_in_graph: bool = False
 
     @classmethod
-    def of(cls, user: str, row: Row, mapping: Mapping) -> "CurrentUser":
-        """From the row of the statement `export/history`."""
-        return cls(
-            user,
-            values.ids(row["movies"]),
-            np.array(row["kinds"], np.int8),
-            mapping.events,
-            values.numbers(row["ratings"], mapping.rating),
-            values.seconds(row["timestamps"], mapping.timestamp),
-            {name: x for name, x in row["attributes"] if name != mapping.user_key},
-            values.ids(row["friends"]),
-        )
+    def liking(cls, id: str, movies: list[str]) -> Self:
+        """Someone who is known only by some movies."""
+        missing = np.full(len(movies), np.nan)
+        return cls(id, movies, np.zeros(len(movies), np.int8), missing, missing)
 
-    def history(self, training: Dataset) -> Histories:
-        """As a model that was fitted on `training` is told it. What that lacks drops out."""
-        movie, learned = training.movies.find(self.movies), training.events
-        known = movie >= 0
-        events = Events.of(
-            np.zeros(known.sum(), np.int32),
-            movie[known],
-            1,
-            self.rating[known],
-            self.timestamp[known],
-            self.kind[known],
-            self.kinds if len(self.kinds) > 1 else (),
-            learned.scale,
-        ).with_kinds(learned.kinds)
-        attributes = pd.DataFrame([self.attributes]) if self.attributes else None
-        row, friends = training.users.find([self.id]), self._friends(training)
-        size = len(training.movies)
-        return Histories.of(events, size, training.options, row, False, attributes, friends)
+    @property
+    def is_blank(self) -> bool:
+        return not (self.movies or self.attributes or self.friends)
 
-    def _friends(self, training: Dataset) -> sparse.csr_array | None:
-        if training.friends is None:
-            return None
-        known = np.setdiff1d(training.users.find({*self.friends} - {self.id}), [-1])
-        cells = np.ones(len(known)), known, [0, len(known)]
-        return sparse.csr_array(cells, shape=(1, len(training.users)))
+    @property
+    def had(self) -> list[str]:
+        """The movies of the goal's events."""
+        return [movie for movie, kind in zip(self.movies, self.kind, strict=True) if not kind]
 
 
-def current_user(session: Session, user: str | int) -> CurrentUser | None:
-    """None if the graph has no such user."""
-    names = list(session.mapping.read_user_attributes)
-    rows = session.read("export/history", key=session.user_key(user), names=names)
-    return CurrentUser.of(str(user), rows[0], session.mapping) if rows else None
+class Present(NamedTuple):
+    """Some users, with what tells whether the runs or the movies have changed."""
+
+    users: list[CurrentUser]
+    runs: frozenset[str]
+    movies: int
+
+
+def read(session: Session, ids: Iterable[str] = ()) -> Present:
+    """Those of these users that the graph has."""
+    mapping, keys = session.mapping, [session.user_key(id) for id in ids]
+    [row] = session.read_now("serve/history", keys=keys, names=list(mapping.read_user_attributes))
+    users = [_user(mapping, *columns) for columns in row["users"]]
+    return Present(users, frozenset(row["runs"]), row["movies"])
+
+
+def _user(mapping: Mapping, key: Any, *columns: list[Any]) -> CurrentUser:
+    movies, kinds, ratings, times, attributes, friends = columns
+    return CurrentUser(
+        str(key),
+        values.ids(movies),
+        np.array(kinds, np.int8),
+        values.numbers(ratings, mapping.rating),
+        values.seconds(times, mapping.timestamp),
+        mapping.events if mapping.other_events else (),
+        {name: value for name, value in attributes if name != mapping.user_key},
+        values.ids(friends),
+        is_in_graph=True,
+    )

@@ -7,6 +7,7 @@ from typing import Any
 from neorec import config
 from neorec.database.paths import Path
 from neorec.errors import InvalidInput, option
+from neorec.ranking.conditions import Condition
 
 USER_ATTRIBUTES = ("age", "gender", "occupation", "zip")  # which are read without being named
 
@@ -39,6 +40,7 @@ class Mapping:
     friends: tuple[str, ...] = ()
     text: tuple[str, ...] = ()
     movie_attributes: tuple[str, ...] = ()
+    where: tuple[str, ...] = ()
     other_events: tuple[str, ...] = ()
     given: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
 
@@ -50,6 +52,8 @@ class Mapping:
         paths = [*self.events, *self.links, *self.friends]
         for path in paths:
             Path.parse(path)
+        for condition in self.where:
+            Condition.parse(condition)
         types = [*paths, self.in_genre, "SCORE", "SIMILAR"]
         if repeated := [name for name in types if types.count(name) > 1]:
             raise InvalidInput(

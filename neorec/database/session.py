@@ -7,7 +7,7 @@ import os
 import re
 from collections import abc
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -60,7 +60,13 @@ class Transaction:
 class Session:
     """Safe to share between threads. Given a run's `lease`, it writes under that run's lock."""
 
-    def __init__(self, address: Address, mapping: Mapping, lease: str | None = None) -> None:
+    def __init__(
+        self,
+        address: Address,
+        mapping: Mapping,
+        lease: str | None = None,
+        retry_seconds: float = RETRY_SECONDS,
+    ) -> None:
         self.address = address
         self.configured = mapping
         self.lease = lease  # set by `lock.writing`
@@ -75,7 +81,7 @@ class Session:
             connection_acquisition_timeout=2 * CONNECT_SECONDS,
             max_connection_lifetime=LIFETIME_SECONDS,
             liveness_check_timeout=IDLE_SECONDS,
-            max_transaction_retry_time=RETRY_SECONDS,
+            max_transaction_retry_time=retry_seconds,
             initial_retry_delay=0.1,
             notifications_min_severity="OFF",
             telemetry_disabled=True,
@@ -193,6 +199,13 @@ class Session:
         """Run a statement with no retry and under no lease."""
         return self.run(statements.text(name, self.mapping), parameters)
 
+    def read_now(self, name: Statement, /, **parameters: Any) -> list[Row]:
+        """`read` in one round trip instead of three. In a cluster the leader answers."""
+        cypher = statements.text(name, self.mapping)
+        with suppress(Unavailable), explained(self.address), self.connection() as connection:
+            return list(map(dict, connection.run(cypher, parameters)))
+        return self.read(name, **parameters)
+
     def user_key(self, id: str | int) -> Key:
         """A user's id as the graph stores it: text, or an integer."""
         return self._key("user", str(id))
@@ -207,11 +220,9 @@ class Session:
         self._sample_keys.clear()
 
     def _key(self, kind: str, id: str) -> Key:
-        if not self._sample_keys:
-            self._sample_keys |= self.read("graph/sample-keys")[0]
-        whole = isinstance(self._sample_keys[kind], int | float) and re.fullmatch(
-            r"0|-?[1-9][0-9]{0,18}", id
-        )
+        if not (samples := self._sample_keys.copy()):  # Another thread may forget them.
+            self._sample_keys |= (samples := self.read("graph/sample-keys")[0])
+        whole = isinstance(samples[kind], int | float) and re.fullmatch(r"0|-?[1-9][0-9]{0,18}", id)
         return int(id) if whole and abs(int(id)) < 2**63 else id
 
     def _hold_lease(self, tx: Transaction, slot: int) -> None:

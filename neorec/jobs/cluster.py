@@ -6,7 +6,7 @@ The model travels over Dask's own connections, so the workers need no shared fil
 import logging
 import math
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib.metadata import version
@@ -19,6 +19,7 @@ from neorec.database.mapping import Mapping
 from neorec.database.scores import lists
 from neorec.database.session import Session
 from neorec.errors import Unavailable
+from neorec.jobs.publish import Workers
 from neorec.localdb import Address
 from neorec.recommenders.fitted import FittedModel
 
@@ -46,11 +47,12 @@ class Job:
     run: str
     method: str
     top: int
+    allowed: np.ndarray | None = field(default=None, repr=False)
 
 
 def score_block(job: Job, model: FittedModel, users: np.ndarray) -> int:
     """Runs on a worker, and is safe to run twice."""
-    block = lists.scores(model, users, job.top)
+    block = lists.scores(model, users, job.top, job.allowed)
     with Session(job.address, job.mapping, job.lease) as session:
         return lists.write(session, job.run, job.method, block, lambda steps: None)
 
@@ -62,7 +64,7 @@ def _room(share: float, dask_worker: distributed.Worker) -> float:
 
 
 @contextmanager
-def connected(scheduler: str) -> Iterator[Callable[[Session, str, FittedModel, int], int]]:
+def connected(scheduler: str) -> Iterator[Workers]:
     """Reach the cluster first, so that a wrong address costs no export and no fit.
 
     Yields `Cluster.write`. Every worker holds a whole model, so fits must suit the smallest.
@@ -100,10 +102,12 @@ class Cluster:
             raise Unavailable("The Dask cluster has no workers. Start some.") from None
         return len(self.client.nthreads())
 
-    def write(self, session: Session, run: str, model: FittedModel, top: int) -> int:
+    def write(
+        self, session: Session, run: str, model: FittedModel, top: int, allowed: np.ndarray | None
+    ) -> int:
         """Write every list of a model. Returns how many of its users the graph has."""
         method = model.name
-        job = Job(session.address, session.mapping, session.lease, run, method, top)
+        job = Job(session.address, session.mapping, session.lease, run, method, top, allowed)
         users = len(model.data.users)
         share = -(-users // (BLOCKS_PER_WORKER * self.workers()))
         left = dict(enumerate(lists.blocks_of(users, top, share)))

@@ -8,13 +8,15 @@ import json
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from itertools import chain
+
+import numpy as np
 
 from neorec import progress
 from neorec.artifacts.saving import Saved
 from neorec.data.dataset import Dataset
-from neorec.database import schema
+from neorec.database import catalogue, schema
 from neorec.database.scores import fingerprints, lists, models, runs
 from neorec.database.scores.fingerprints import Fingerprints
 from neorec.database.scores.lists import Block
@@ -25,8 +27,9 @@ from neorec.recommenders.fitted import FittedModel
 
 MOST = 1000
 
-# Writes a model's scores elsewhere, given the session, the run's id, the model and `top`.
-Workers = Callable[[Session, str, FittedModel, int], int]
+# Writes a model's scores elsewhere, given the session, the run's id, the model, `top`
+# and the mask of the movies that may be offered.
+Workers = Callable[[Session, str, FittedModel, int, np.ndarray | None], int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,7 @@ class PendingModel:
     users: int
     movies: int
     fingerprints: Fingerprints | None  # of the ratings that it was fitted on
+    barred: list[str] = field(default_factory=list)  # movies that the mapping's `where` keeps out
 
     @classmethod
     def of(
@@ -115,11 +119,14 @@ def rewrite(session: Session, run: Row, model: FittedModel, data: Dataset, users
     model = model.fold_in(data)
     positions = model.data.users.find(users)
     positions = positions[positions >= 0]
-    still_there = data.movies.find(model.data.movies.index) >= 0
+    barred = catalogue.barred_now(session, catalogue.conditions(session, run))
+    if catalogue.digest(barred) != run.get("barred", ""):
+        session.write("runs/barred-varies", run=run["run"], method=run["method"])
+    allowed = model.data.movies.index.isin(data.movies.index.difference(barred))
     written = 0
     with progress.task(f"Refreshing {run['method']}", len(positions)) as advance:
         for some in lists.blocks_of(len(positions), run["top"]):
-            block = lists.scores(model, positions[some], run["top"], still_there)
+            block = lists.scores(model, positions[some], run["top"], allowed)
             written += lists.write(session, run["run"], run["method"], block, advance)
     return written
 
@@ -131,16 +138,24 @@ def _begin(waiting: list[PendingModel], similar: bool) -> None:
     for pending in waiting:
         own = {(pending.run["method"], scope) for scope in runs.scopes(pending.session.mapping)}
         pending.run["similar"] = bool(own & earlier) or (similar and pending in first)
+        if where := catalogue.conditions(pending.session, pending.run):
+            pending.barred[:] = catalogue.barred_now(pending.session, where)
+            pending.run.update(where=where, barred=catalogue.digest(pending.barred))
     waiting[0].session.write("runs/begin", runs=[pending.run for pending in waiting])
 
 
 def _blocks(pending: PendingModel, scores: bool) -> Iterator[Block]:
     """All that this process writes of a model, in the order in which it does."""
     model, run = pending.saved.open(), pending.run
+    allowed = _allowed(pending, model)
     for users in lists.blocks_of(pending.users if scores else 0, run["top"]):
-        yield lists.scores(model, users, run["top"])
+        yield lists.scores(model, users, run["top"], allowed)
     for movies in lists.blocks_of(pending.movies if run["similar"] else 0, runs.NEIGHBOURS):
-        yield lists.neighbours(model, movies, runs.NEIGHBOURS)
+        yield lists.neighbours(model, movies, runs.NEIGHBOURS, allowed)
+
+
+def _allowed(pending: PendingModel, model: FittedModel) -> np.ndarray | None:
+    return ~model.data.movies.index.isin(pending.barred) if pending.barred else None
 
 
 def _ahead(blocks: Iterator[Block]) -> Generator[Block, None, None]:
@@ -172,7 +187,8 @@ def _write(pending: PendingModel, blocks: Iterator[Block], workers: Workers | No
         tx.run("runs/complete", users=users, movies=movies, scopes=runs.scopes(tx.mapping), **names)
 
     if workers:
-        users = workers(session, run["run"], pending.saved.open(), run["top"])
+        model = pending.saved.open()
+        users = workers(session, run["run"], model, run["top"], _allowed(pending, model))
     else:
         users = write("scores", pending.users)
     movies = write("similar movies", pending.movies) if run["similar"] else 0

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from neorec import jobs, machine, progress
 from neorec.arguments import checked_variety
 from neorec.data.histories import GraphOptions
-from neorec.database import schema
+from neorec.database import catalogue, schema
 from neorec.database.export import export
 from neorec.database.scores import fingerprints, runs
 from neorec.database.session import Row, Session
@@ -62,6 +62,7 @@ def _fitted(
     """Fit and save the recommenders of one mapping, one at a time."""
     session = session.mapped(recommenders[0].graph)
     schema.ensure_indexes(session)
+    catalogue.barred_now(session, session.mapping.where)  # A typo is refused before any fit.
     # Taken first: a rating that arrives during the export then counts as a change.
     with progress.task("Taking the ratings' fingerprints"):
         run: Row = session.read("graph/size")[0] | {"run": run_id, "top": settings.top}

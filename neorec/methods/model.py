@@ -46,6 +46,11 @@ class Model(Storable, ABC):
         return None
 
     @property
+    def within_visit(self) -> "Model":
+        """This model as it answers someone who is active right now, and wants what comes next."""
+        return self
+
+    @property
     def parts(self) -> list[str]:
         """The names of the parts of a model that is a sum of several."""
         return []

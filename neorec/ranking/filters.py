@@ -1,61 +1,90 @@
 """Which movies a list may hold. Filters apply before the cut, wherever the list comes from."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Self, TypeAlias
 
-import numpy as np
-
-from neorec.arguments import listed
-from neorec.errors import InvalidInput, NotFound
+from neorec.arguments import listed, one_id
+from neorec.errors import InvalidInput, option
+from neorec.ranking.conditions import Condition
 
 if TYPE_CHECKING:
-    from neorec.data.dataset import Dataset
+    import numpy as np
 
-Years: TypeAlias = int | Sequence[int | None] | None
+    from neorec.ranking.catalogue import Catalogue
+
+Texts: TypeAlias = str | Iterable[str]
+Movies: TypeAlias = str | int | Iterable[str | int]
+Years: TypeAlias = int | str | Sequence[int | None] | None
 
 
 @dataclass(frozen=True)
 class Filters:
-    """The movies in any of `genre`, of a `year` or a range (first, last), less `exclude`'s ids."""
+    """A movie passes if it is in any of `genres`, within `years`, meets all of `where`, is `among`
+    the candidates if there are any, and is not in `exclude`."""
 
-    genre: str | Iterable[str] = ()
-    year: Years = None
-    exclude: str | Iterable[str] = ()
+    genres: tuple[str, ...] = ()
+    years: tuple[int | None, int | None] | None = None
+    exclude: tuple[str, ...] = ()
+    where: tuple[Condition, ...] = ()
+    among: tuple[str, ...] | None = None
+
+    @classmethod
+    def of(
+        cls,
+        genre: Texts = (),
+        year: Years = None,
+        exclude: Movies = (),
+        where: Texts = (),
+        among: Movies | None = None,
+    ) -> Self:
+        """From the keywords of `recommend`, each of which is checked."""
+        return cls(
+            tuple(map(str, listed(genre))),
+            None if year is None else _first_and_last(year),
+            movie_ids(exclude),
+            tuple(map(Condition.parse, listed(where))),
+            None if among is None else movie_ids(among),
+        )
 
     def __bool__(self) -> bool:
         """Whether any filter is set."""
-        return bool(listed(self.genre) or listed(self.exclude)) or self.year is not None
+        return self != Filters()
 
-    def allowed(self, data: "Dataset") -> np.ndarray:
-        """A mask of the movies of `data` that pass."""
-        allowed = np.ones(len(data.movies), bool)
-        if genres := listed(self.genre):
-            allowed &= _in_genres(data, list(map(str, genres)))
-        if self.year is not None:
-            allowed &= _in_years(data, self.year)
-        if excluded := listed(self.exclude):
-            allowed[data.movies.positions(excluded)] = False
+    def allowed(self, catalogue: "Catalogue") -> "np.ndarray":
+        """A new mask of the movies that pass. Ids that the catalogue lacks are passed over."""
+        allowed = ~catalogue.mask_of(self.exclude)
+        if self.among is not None:
+            allowed &= catalogue.mask_of(self.among)
+        if self.genres:
+            allowed &= catalogue.in_genres(self.genres)
+        if self.years:
+            allowed &= catalogue.in_years(*self.years)
+        for condition in self.where:
+            allowed &= catalogue.meeting(condition)
         return allowed
 
 
-def _in_genres(data: "Dataset", genres: list[str]) -> np.ndarray:
-    if "genre" not in data.links:
-        raise InvalidInput("These movies have no genres to filter by.")
-    links = data.links["genre"]
-    known = [name.casefold() for name in links.names[:]]
-    for genre in genres:
-        if genre.casefold() not in known:
-            choices = ", ".join(links.names[:])
-            raise NotFound(f"There is no genre {genre!r}. Choose from: {choices}.")
-    return links.matrix @ np.isin(known, [genre.casefold() for genre in genres]) > 0
+def movie_ids(movies: Movies) -> tuple[str, ...]:
+    """One movie or several, as text."""
+    return tuple(one_id(movie, "movie") for movie in listed(movies))
 
 
-def _in_years(data: "Dataset", year: Years) -> np.ndarray:
+def _first_and_last(year: Years) -> tuple[int | None, int | None]:
+    if isinstance(year, str):
+        return _written_years(year)
     ends = [year, year] if isinstance(year, Integral) else listed(year)
-    if len(ends) != 2 or not all(end is None or isinstance(end, Integral) for end in ends):
+    if len(ends) != 2 or not all(end is None or end in range(10_000) for end in ends):
         raise InvalidInput(f"A year is like 1994, (1990, 1999) or (1990, None), not {year!r}.")
-    if np.isnan(data.years).all():
-        raise InvalidInput("These movies have no years to filter by.")
-    return (data.years >= (ends[0] or -np.inf)) & (data.years <= (ends[1] or np.inf))
+    return ends[0], ends[1]
+
+
+def _written_years(text: str) -> tuple[int | None, int | None]:
+    found = re.fullmatch(r"(\d{4})?(-)?(\d{4})?", text.replace(" ", ""))
+    first, dash, last = found.groups() if found else (None, None, None)
+    if not (first or last) or (first and last and (not dash or first > last)):
+        raise InvalidInput(f"{option('year')} takes 1994, 1990-1999, 1990- or -1999, not {text!r}.")
+    last = last if dash else first
+    return int(first) if first else None, int(last) if last else None

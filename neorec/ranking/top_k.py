@@ -54,6 +54,11 @@ class Lists:
         """Each entry's place in its list, from 1."""
         return np.arange(1, len(self.movie) + 1) - np.repeat(self.offsets[:-1], self.counts)
 
+    def after(self, count: int) -> "Lists":
+        """Each list without its first `count` entries."""
+        kept = self.rank > count
+        return Lists(offsets_of(kept)[self.offsets], self.movie[kept], self.value[kept])
+
     def matrix(self, width: int) -> sparse.csr_array:
         """The values as a sparse matrix with a row per list."""
         return sparse.csr_array((self.value, self.movie, self.offsets), shape=(len(self), width))

@@ -16,7 +16,8 @@ from neorec.errors import InvalidInput, NotFound
 from neorec.methods.method import Method
 from neorec.methods.popular import Popular
 from neorec.methods.shared import Shared
-from neorec.ranking.filters import Filters, Years
+from neorec.ranking.catalogue import Catalogue
+from neorec.ranking.filters import Filters, Movies, Texts, Years
 from neorec.ranking.top_k import Lists
 from neorec.recommenders.ranker import Ranker
 
@@ -55,19 +56,24 @@ class FittedModel(Ranker):
         users: str | int | Iterable[str | int] | None = None,
         k: int = 10,
         *,
-        genre: str | Iterable[str] = (),
+        genre: Texts = (),
         year: Years = None,
-        exclude: str | Iterable[str] = (),
+        exclude: Movies = (),
+        where: Texts = (),
     ) -> pd.DataFrame:
         """The k best unseen movies for one user, several, or by default all.
 
-        `genre` (any of them), `year` (one, or a first and last) and `exclude` (ids) apply before
-        the cut. The columns are user, movie, title, rank, score, method and because. A user with
+        `genre` (any of them), `year` (one, or a first and last), `exclude` (ids) and `where`
+        (conditions on the movie table, such as "price<20") apply before the cut.
+
+        The columns are user, movie, title, rank, score, method and because. A user with
         no history, or an unknown one among known ones, gets popular movies, and `method` says so.
 
         >>> model.recommend(["42", "7"], k=5, genre="Sci-Fi", year=(1980, 1999))
         """
-        k, allowed = checked_length(k), Filters(genre, year, exclude).allowed(self.training)
+        k, filters = checked_length(k), Filters.of(genre, year, exclude, where)
+        self.training.movies.positions(filters.exclude)  # An unknown id raises.
+        allowed = filters.allowed(self._catalogue)
         ids = self.data.users[:] if users is None else np.array(self._asked(users), object)
         rows = self.data.users.find(ids)
         histories, there = self.histories[rows[rows >= 0]], ids[rows >= 0]
@@ -116,13 +122,21 @@ class FittedModel(Ranker):
 
     def fold_in(self, newcomers: Dataset | pd.DataFrame) -> "FittedModel":
         """This model for other users, who are scored from their histories with no retraining."""
+        self.require_histories()
+        return replace(self, newcomers=self.training.adopt(sources.as_dataset(newcomers)))
+
+    def require_histories(self) -> None:
+        """Raise unless the model can score users whom it was not fitted on."""
         if not self.model.takes_histories:
             raise InvalidInput(f"{self.name} cannot score a new history. Use blend, lplus or bpr.")
-        return replace(self, newcomers=self.training.adopt(sources.as_dataset(newcomers)))
 
     def with_variety(self, variety: float) -> "FittedModel":
         """This model, trading accuracy for less popular movies: from 0 (none) to 1."""
         return replace(self, variety=checked_variety(variety))
+
+    @cached_property
+    def _catalogue(self) -> Catalogue:
+        return Catalogue.of(self.training)
 
     def _asked(self, users: Any) -> list[str]:
         """The distinct ids of a batch. One in which nobody is known is taken for a mistake."""

@@ -26,6 +26,21 @@ class Offers(NamedTuple):
     shares: np.ndarray | None
 
 
+@dataclass(frozen=True, eq=False)
+class Statistics:
+    """What ranking derives from a training set, each on first use."""
+
+    training: Dataset
+
+    @cached_property
+    def audiences(self) -> tuple[sparse.csr_array, sparse.csr_array]:
+        return unit_columns(self.training.edges)
+
+    @cached_property
+    def popularity_share(self) -> np.ndarray:
+        return variety.popularity_share(self.training.popularity)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Ranker:
     """A model beside the data that it learned from. Users come as histories, movies as positions.
@@ -43,6 +58,17 @@ class Ranker:
         parts = self.model.parts
         return [*parts, "variety"] if parts and self.variety else parts
 
+    @cached_property
+    def statistics(self) -> Statistics:
+        return Statistics(self.training)
+
+    def ranker(self, within_visit: bool, variety: float) -> "Ranker":
+        """For one request: the same arrays and statistics, with the choice of head and variety."""
+        model = self.model.within_visit if within_visit else self.model
+        other = Ranker(model, self.training, variety=variety)
+        vars(other)["statistics"] = self.statistics
+        return other
+
     def blocks(self, count: int) -> list[np.ndarray]:
         """The positions of `count` users or movies, in blocks that can be scored at once."""
         return top_k.blocks(count, len(self.training.movies), self.model.users_per_block)
@@ -58,7 +84,7 @@ class Ranker:
             top_k.hide(scores, histories.ratings)
         if self.variety:  # The spread is that of the unfiltered list.
             top = top_k.best(scores, variety.DEPTH) if everything else self._plain_top(histories)
-            scores -= np.outer(self.variety * variety.spread(top), self._popularity_share)
+            scores -= np.outer(self.variety * variety.spread(top), self.statistics.popularity_share)
         return scores
 
     def top(self, histories: Histories, k: int, allowed: np.ndarray | None = None) -> Lists:
@@ -70,11 +96,17 @@ class Ranker:
         return Lists.joined(list(parallel.each(rank, self.blocks(len(histories)))))
 
     def offers(
-        self, histories: Histories, k: int, allowed: np.ndarray | None = None, shares: bool = True
+        self,
+        histories: Histories,
+        k: int,
+        allowed: np.ndarray | None = None,
+        shares: bool = True,
+        offset: int = 0,
     ) -> Offers:
-        """`top`, explained. A user about whom the model has nothing to go on gets no list."""
+        """`top` after the first `offset`, explained. A user about whom the model has nothing to go
+        on gets no list."""
         known = self.model.knows(histories)
-        best = self.top(histories[np.flatnonzero(known)], k, allowed)
+        best = self.top(histories[np.flatnonzero(known)], offset + k, allowed).after(offset)
         counts = np.zeros(len(histories), np.int64)
         counts[known] = best.counts
         lists = Lists(offsets_of(counts), best.movie, best.value)
@@ -98,13 +130,15 @@ class Ranker:
         held_back = [Entry("variety", "share", None, -penalty)] if self.variety else []
         return score - penalty, entries + held_back
 
-    def neighbours(self, movies: np.ndarray, k: int) -> Lists:
+    def neighbours(self, movies: np.ndarray, k: int, allowed: np.ndarray | None = None) -> Lists:
         """The k movies most like each given one."""
 
         def rank(rows: np.ndarray) -> Lists:
             likeness = self.model.likeness(block := movies[rows])
             likeness = self._audience_cosines(block) if likeness is None else likeness
             likeness[np.arange(len(block)), block] = 0
+            if allowed is not None:
+                likeness[:, ~allowed] = 0
             return top_k.best(top_k.unreachable_at_zero(likeness), k)
 
         return Lists.joined(list(parallel.each(rank, self.blocks(len(movies)))))
@@ -118,19 +152,11 @@ class Ranker:
         if not self.variety:
             return np.zeros(len(users))
         spread = variety.spread(self._plain_top(histories))
-        return self.variety * spread[users] * self._popularity_share[movies]
+        return self.variety * spread[users] * self.statistics.popularity_share[movies]
 
     def _plain_top(self, histories: Histories) -> Lists:
         return replace(self, variety=0).top(histories, variety.DEPTH)
 
     def _audience_cosines(self, movies: np.ndarray) -> np.ndarray:
-        by_movie, by_user = self._audiences
+        by_movie, by_user = self.statistics.audiences
         return sparse_times(by_movie[movies], by_user)
-
-    @cached_property
-    def _audiences(self) -> tuple[sparse.csr_array, sparse.csr_array]:
-        return unit_columns(self.training.edges)
-
-    @cached_property
-    def _popularity_share(self) -> np.ndarray:
-        return variety.popularity_share(self.training.popularity)

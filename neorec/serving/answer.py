@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable
 
-from neorec.database.session import Row, Session
-from neorec.serving import lookup
+from neorec.database.session import Row
+from neorec.serving.movies import Movies
 
 NEWCOMER = "you"  # the id of someone who is known only by the movies that they like
-ENTRY = ("part", "kind", "movie", "contribution")  # one row of an explanation
-EVIDENCE = "are supporting evidence only: they do not add up to the score."
 POPULAR = "popular"
 VOTES = "similar"  # the method of a list made of SIMILAR relationships
 
@@ -15,8 +13,11 @@ VOTES = "similar"  # the method of a list made of SIMILAR relationships
 class Answer(list[Row]):
     """Rows, with a `heading` that says what they are and a `caveat` on reading them, if any.
 
-    `titles` has the title of each movie that the rows name, by id.
+    `titles` has the title of each movie that the rows name, by id. `run` is the id of the run that
+    was current.
     """
+
+    run: str | None = None
 
     def __init__(
         self, rows: Iterable[Row], heading: str, titles: dict[str, str], caveat: str | None = None
@@ -25,49 +26,68 @@ class Answer(list[Row]):
         self.heading, self.titles, self.caveat = heading, titles, caveat
 
 
-def offers(session: Session, user: str, found: list[Row], method: str, exact: bool) -> Answer:
-    """From rows with `movie`, `score` and any `because`. A model's say if they are only popular."""
-    method = found[0].get("method", method) if found else method
-    reasons = [list(map(str, row.get("because") or ())) for row in found]
-    rows, titles = _ranked(session, found, method, [id for ids in reasons for id in ids])
+def offers(
+    movies: Movies, user: str, found: list[Row], offset: int, method: str, exact: bool
+) -> Answer:
+    """From rows with `movie`, `score` and any `because`."""
+    reasons = [row.get("because", []) for row in found]
+    rows, titles = _ranked(movies, found, offset, method, [id for ids in reasons for id in ids])
     rows = [{"user": user, **row, "because": ids} for row, ids in zip(rows, reasons, strict=True)]
-    whom = NEWCOMER if user == NEWCOMER else f"user {user}"
+    whom = _whom(user)
     if method == POPULAR:
         caveat = "These are not personal: only popular."
         return Answer(rows, f"Popular movies for {whom}", titles, caveat)
     by = "votes of similar movies" if method == VOTES else method
-    heading = f"Recommended for {whom}, by {by}"
-    return Answer(rows, heading, titles, None if exact else f"Reasons {EVIDENCE}")
+    caveat = "Reasons are supporting evidence only: they do not add up to the score."
+    return Answer(rows, f"Recommended for {whom}, by {by}", titles, None if exact else caveat)
 
 
-def neighbours(session: Session, movie: str, found: list[Row], method: str) -> Answer:
-    rows, titles = _ranked(session, found, method, [movie])
-    return Answer(rows, f"Movies like {titles[movie]}, by {method}", titles)
+def neighbours(movies: Movies, movie: str, found: list[Row], method: str) -> Answer:
+    rows, titles = _ranked(movies, found, 0, method, [movie])
+    return Answer(rows, f"Movies like {titles.get(movie, movie)}, by {method}", titles)
+
+
+def audience(movies: Movies, movie: str, found: list[Row], method: str) -> Answer:
+    """From rows with `user` and `score`."""
+    titles = movies.titles_of([movie])
+    rows = [
+        {"user": row["user"], "rank": rank, "score": row["score"], "method": method}
+        for rank, row in enumerate(found, 1)
+    ]
+    return Answer(rows, f"Who may want {titles.get(movie, movie)}, by {method}", titles)
 
 
 def account(
-    session: Session, user: str, movie: str, score: float, entries: list[Row], method: str
+    movies: Movies, user: str, movie: str, score: float, entries: list[Row], method: str
 ) -> Answer:
-    """From rows with the columns of `ENTRY`."""
-    titles = lookup.titles_of(session, [movie, *(x["movie"] for x in entries if x["movie"])])
+    """From rows with `part`, `kind`, `movie` and `contribution`."""
+    titles = movies.titles_of([movie, *(x["movie"] for x in entries if x["movie"])])
     rows = [
         {"part": x["part"], "kind": x["kind"], "movie": x["movie"]}
-        | {"title": titles.get(x["movie"], x.get("title", x["movie"]))}
+        | {"title": titles.get(x["movie"], x["movie"])}
         | {"contribution": x["contribution"], "method": method, "score": score}
         for x in entries
     ]
-    heading = f"Why {titles[movie]} scores {score:.4g} for user {user}, by {method}"
-    partly = any(row["kind"] == "evidence" for row in rows)
-    return Answer(rows, heading, titles, f'Rows of kind "evidence" {EVIDENCE}' if partly else None)
+    heading = f"Why {titles.get(movie, movie)} scores {score:.4g} for {_whom(user)}, by {method}"
+    caveat = (
+        'Rows of kind "evidence" are supporting evidence only: they do not add up to the score.'
+    )
+    return Answer(
+        rows, heading, titles, caveat if "evidence" in {x["kind"] for x in rows} else None
+    )
+
+
+def _whom(user: str) -> str:
+    return NEWCOMER if user == NEWCOMER else f"user {user}"
 
 
 def _ranked(
-    session: Session, found: list[Row], method: str, others: list[str]
+    movies: Movies, found: list[Row], offset: int, method: str, others: list[str]
 ) -> tuple[list[Row], dict[str, str]]:
-    movies = [str(row["movie"]) for row in found]
-    titles = lookup.titles_of(session, movies + others)
+    ids = [row["movie"] for row in found]
+    titles = movies.titles_of(ids + others)
     return [
-        {"movie": id, "title": titles.get(id, id), "rank": rank, "score": float(row["score"])}
-        | {"method": method}
-        for rank, (id, row) in enumerate(zip(movies, found, strict=True), 1)
+        {"movie": id, "title": titles.get(id, id), "rank": rank}
+        | {"score": row["score"], "method": method}
+        for rank, (id, row) in enumerate(zip(ids, found, strict=True), offset + 1)
     ], titles

@@ -1,92 +1,88 @@
-"""Answers from a saved model, for one history as it is now."""
+"""Answers from a model in memory, for one history as it is now."""
 
-from dataclasses import dataclass
-from os import PathLike
-from pathlib import Path
+from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
-from neorec import progress, sources
-from neorec.data.dataset import Dataset
-from neorec.database.export import export
-from neorec.database.session import Row, Session
-from neorec.errors import InvalidInput
+from neorec.data.histories import Histories
+from neorec.data.scale import Scale
+from neorec.database.history import CurrentUser
+from neorec.database.session import Row
+from neorec.ranking.catalogue import Catalogue
 from neorec.ranking.filters import Filters
 from neorec.recommenders.fitted import FittedModel
-from neorec.serving import lookup
+from neorec.recommenders.ranker import Ranker
 from neorec.serving.answer import NEWCOMER
-from neorec.sources.history import read_history
+from neorec.serving.histories import Translator
+from neorec.serving.request import Request
 
 
-@dataclass(frozen=True)
-class Viewer:
-    """A user whom `model` knows, and the graph's movies now, with that user's ratings if any."""
+class Live:
+    """A run's model, which takes and gives ids. `scale` is that of the graph's ratings."""
 
-    model: FittedModel
-    user: str
-    now: Dataset
+    def __init__(self, model: FittedModel, scale: Scale) -> None:
+        self.model, self.translator = model, Translator(model.training, scale)
+        self.ids = model.training.movies[:]
+        self._places: tuple[Catalogue, np.ndarray] | None = None
 
-    def recommend(self, k: int, filters: Filters, variety: float) -> list[Row]:
-        """Without the movies that have been deleted since the fit, or rated."""
-        allowed = filters.allowed(self.now)
-        allowed[self.now.ratings.movie] &= self.model.training.repeats
-        barred = self.model.data.movies.index.difference(self.now.movies.index[allowed])
-        model = self.model.with_variety(variety) if variety else self.model
-        return model.recommend(self.user, k, exclude=barred).to_dict("records")
+    def history(self, user: CurrentUser, visit: Sequence[str] = ()) -> Histories | None:
+        """A model that takes no new history gets the old one, and None stands for having none."""
+        if self.model.model.takes_histories or visit or not user.is_in_graph:
+            self.model.require_histories()
+            return self.translator.histories([user], visit)
+        return self.translator.as_trained(user.id)
 
-    def explain(self, movie: str) -> tuple[float, list[Row]]:
-        table = self.model.explain(self.user, movie)
-        rows = table.astype(object).where(table.notna(), None).to_dict("records")
-        return table.attrs["score"], rows
+    def ranker(self, is_active: bool = False, variety: float = 0) -> Ranker:
+        """Someone who is active wants what comes next, and others what they may want later."""
+        return self.model.ranker(is_active, variety or self.model.variety)
 
+    def offers(
+        self, history: Histories, is_active: bool, request: Request, catalogue: Catalogue
+    ) -> list[Row]:
+        """One page of a list, as rows of `movie`, `score` and `because`."""
+        ranker, allowed = (
+            self.ranker(is_active, request.variety),
+            self._mask(request.filters, catalogue),
+        )
+        top, reasons, _ = ranker.offers(history, request.k, allowed, False, request.offset)
+        columns = self.ids[top.movie], top.value.tolist(), reasons.split(self.ids[reasons.movie])
+        return [
+            {"movie": movie, "score": score, "because": because}
+            for movie, score, because in zip(*columns, strict=True)
+        ]
 
-def for_user(session: Session, model: FittedModel, user: str) -> Viewer | None:
-    """None for a user who is new to a model that cannot take new histories."""
-    name, then = model.name, model.data.ratings
-    now = export(session, [user], then.rating is not None, then.timestamp is not None)
-    [position] = model.data.users.find([user])
-    if position >= 0 and _unchanged(model.data, position, model.data.adopt(now)):
-        return Viewer(model, user, now)
-    if model.model.takes_histories:
-        progress.log.info("User %s's ratings are newer than %s's model: using them.", user, name)
-        return Viewer(model.fold_in(now), user, now)
-    progress.log.warning(
-        "%s cannot use ratings newer than its run. `neorec score -m %s` takes them in.", name, name
-    )
-    return Viewer(model, user, now) if position >= 0 and then.counts[position] else None
+    def account(self, history: Histories, is_active: bool, movie: str) -> tuple[float, list[Row]]:
+        """A score and the rows behind it, of which there are none if the movie is out of reach."""
+        score, entries = self.ranker(is_active).account(history, self.translator.movie[movie])
+        return score, [
+            {"part": entry.part or self.model.name, "kind": entry.kind}
+            | {"movie": None if entry.movie is None else self.ids[entry.movie]}
+            | {"contribution": float(entry.amount)}
+            for entry in entries
+        ]
 
+    def similar(self, movie: str, k: int, filters: Filters, catalogue: Catalogue) -> list[Row]:
+        position = np.array([self.translator.movie[movie]])
+        top = self.model.neighbours(position, k, self._mask(filters, catalogue))
+        pairs = zip(self.ids[top.movie], top.value.tolist(), strict=True)
+        return [{"movie": id, "score": score} for id, score in pairs]
 
-def for_history(session: Session, model: FittedModel, history: Dataset) -> Viewer:
-    return Viewer(model.fold_in(history), history.users[0], export(session, users=[]))
+    def has(self, movie: str) -> bool:
+        """Whether a movie was there at the time of the fit."""
+        return movie in self.translator.movie
 
+    def rehearse(self, catalogue: Catalogue) -> None:
+        """Load the kernels and fill the caches, so that the first real question is quick too."""
+        training = self.model.training
+        histories = [self.translator.as_trained(training.users[training.events.counts.argmax()])]
+        if self.model.model.takes_histories:
+            histories.append(self.history(CurrentUser.liking(NEWCOMER, []), self.ids[:1].tolist()))
+        for is_active, history in enumerate(histories):
+            if history is not None:
+                self.offers(history, bool(is_active), Request(), catalogue)
 
-def history_of(
-    session: Session,
-    model: FittedModel | None,
-    given: Dataset | pd.DataFrame | str | PathLike[str] | list[str],
-) -> Dataset:
-    """One user's ratings: as they are given, from an exported file, or from a list of likes."""
-    if isinstance(given, list):
-        likes = {"user": NEWCOMER, "movie": lookup.movies(session, given)}
-        return Dataset.from_tables(pd.DataFrame(likes))
-    if isinstance(given, str | PathLike):
-        # The model's own data gives the scale of stars that the file's are moved to.
-        read = read_history(Path(given), model.data if model else export(session, users=[]))
-        if read.unmatched:
-            heading = f"No movie in the graph matches these rows of {given}:"
-            progress.log.warning("%s", "\n  ".join([heading, *read.unmatched]))
-        return read.data
-    if len((history := sources.as_dataset(given)).users) != 1:
-        raise InvalidInput(f"A history is one user's, and this one has {len(history.users):,}.")
-    return history
-
-
-def _unchanged(then: Dataset, position: int, now: Dataset) -> bool:
-    own = then.ratings.entries(position)
-    for name in ("movie", "rating", "timestamp"):
-        old, new = getattr(then.ratings, name), getattr(now.ratings, name)
-        new = np.full(len(now.ratings), np.nan) if new is None else new
-        if old is not None and not np.array_equal(old[own], new, equal_nan=True):
-            return False
-    return True
+    def _mask(self, filters: Filters, catalogue: Catalogue) -> np.ndarray:
+        """Of the model's movies: those that are still in the graph, and pass the filters."""
+        if (places := self._places) is None or places[0] is not catalogue:
+            places = self._places = catalogue, catalogue.positions(self.ids)
+        return np.append(filters.allowed(catalogue), False)[places[1]]

@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from neorec import database
-from neorec.arguments import checked_length
-from neorec.database import tour
+from neorec.arguments import checked_length, one_id
+from neorec.database import history, tour
 from neorec.database.scores import runs
 from neorec.database.session import Row, Session, settled
 from neorec.errors import InvalidInput
-from neorec.ranking.filters import Filters
+from neorec.ranking.filters import movie_ids
 from neorec.serving import lookup
+from neorec.serving.movies import Movies
 
 
 def run(session: Session, name: str, given: Mapping[str, Any]) -> list[Row]:
@@ -21,7 +22,7 @@ def run(session: Session, name: str, given: Mapping[str, Any]) -> list[Row]:
         raise InvalidInput(f"{query.name} has no parameter {unknown!r}. {choices}")
     typed = query.examples | dict(given)
     if "method" in typed:  # One that is left out is the best one scored, not the file's example.
-        scored = lookup.scored(session, given.get("method"), ":SIMILAR" in query.bound)
+        scored = _scored(session, given.get("method"), ":SIMILAR" in query.bound)
         session, typed["method"] = runs.session_of(session, scored), scored["method"]
     if "likedFrom" in typed.keys() - given.keys():
         typed["likedFrom"] = database.meaning.liked_from(session)
@@ -30,21 +31,27 @@ def run(session: Session, name: str, given: Mapping[str, Any]) -> list[Row]:
     return settled(lambda: session.run(cypher, values))
 
 
+def _scored(session: Session, method: str | None, similar: bool = False) -> Row:
+    return lookup.best_run(runs.of_mapping(session), session.mapping, method, similar)
+
+
 def _value(session: Session, name: str, value: Any, example: Any) -> Any:
     if value is None:
         return None
     match name:
         case "userId":
-            return lookup.user(session, value).key
+            if not history.read(session, [id := one_id(value, "user")]).users:
+                raise lookup.no_user(id)
+            return session.user_key(id)
         case "movieId":
-            return session.movie_key(lookup.movies(session, [value])[0])
+            return session.movie_key(Movies(session).ids_of([one_id(value, "movie")])[0])
         case "movieIds":
             names = value.split(",") if isinstance(value, str) else value
-            return [session.movie_key(id) for id in lookup.movies(session, names)]
+            return [session.movie_key(id) for id in Movies(session).ids_of(movie_ids(names))]
         case "otherMethod":
-            return lookup.scored(session, value)["method"]
+            return _scored(session, value)["method"]
         case "genre":  # An unknown one raises.
-            Filters(genre=value).allowed(database.export.export(session, users=[]))
+            Movies(session).catalogue.get().in_genres([str(value)])
         case "k":
             return checked_length(value)
     try:

@@ -1,146 +1,144 @@
-"""The object that answers: from the stored lists where they suffice, and else from the model."""
+"""The one object that answers, for the command line, Python and HTTP alike."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import repeat
-from typing import Any
+from contextlib import suppress
+from functools import partial
+from typing import Any, NamedTuple
 
 import neorec
-from neorec import database, progress, serving
-from neorec.database.scores import models, runs
-from neorec.database.session import Row, Session
-from neorec.errors import NotFound
+from neorec import database, serving
+from neorec.arguments import checked_length, one_id
+from neorec.database import history
+from neorec.database.history import CurrentUser
+from neorec.database.session import Session
+from neorec.errors import InvalidInput, NeorecError, NotFound, option
 from neorec.ranking.filters import Filters
-from neorec.serving import answer, lookup
-from neorec.serving.answer import Answer
+from neorec.serving import lookup, questions
+from neorec.serving.answer import NEWCOMER, Answer
+from neorec.serving.request import Request
+from neorec.serving.scored import Scored
+from neorec.serving.watcher import Snapshot, Watcher
 
-EVERY = 2**31 - 1  # a length that cuts nothing
+
+class Person(NamedTuple):
+    """Whom a question is about: a user's id, some liked movies, or a history to read."""
+
+    user: str | int | None = None
+    liked: tuple[str, ...] = ()
+    history: Any = None
+    encoding: str | None = None  # of the history's file
 
 
-@dataclass(frozen=True)
 class Service:
-    """The answers of one scored recommender. Movies are named by id or by title."""
+    """Keeps the models and the movies in memory, and asks Neo4j for one history per question.
 
-    session: Session  # under the recommender's mapping
-    run: Row
+    Its first question may be its only one, so that opens no model that it can do without. If a
+    question shows that a run has ended, or that movies came or went, it `waits` for the new
+    state. A service that must not wait goes on with the old one until its watcher has the new.
+    """
 
-    @classmethod
-    def of(cls, session: Session, method: str | None, similar: bool = False) -> "Service":
-        """For the recommender of that name, or else the best one scored."""
-        run = lookup.scored(session, method, similar)
-        return cls(runs.session_of(session, run), run)
+    def __init__(self, session: Session, waits: bool = True) -> None:
+        self.session, self.waits, self.watcher = session, waits, Watcher(session)
+        self._questions = 0
 
-    @property
-    def name(self) -> str:
-        return self.run["method"]
+    def warm_up(self) -> None:
+        """Open the best recommender's model now, if there is one and the database is there."""
+        self._questions += 1
+        with suppress(NeorecError):
+            scored, _, _ = self.present(None)
+            scored.prepare()
+            if not scored.live:
+                scored.do_without_model(sufficient=True)
 
-    @cached_property
-    def model(self) -> "neorec.FittedModel | None":
-        """The saved model, or a remark that the answer must do without."""
-        if (model := models.current(self.session, self.name)) is None:
-            progress.log.warning(
-                f"This machine has no saved model of {self.name}, so this is only what the graph "
-                f"stores. `neorec score -m {self.name}` saves one."
+    def close(self) -> None:
+        self.watcher.stop()
+
+    def forget_movies(self) -> None:
+        """Have the next question read them anew."""
+        for movies in self.watcher.snapshot.movies.values():
+            movies.expect(-1)
+
+    def ping(self) -> None:
+        """Raise `Unavailable` unless the database answers."""
+        self.watcher.require_contact()
+        history.read(self.session)
+
+    def recommend(self, person: Person, method: str | None, request: Request) -> Answer:
+        scored, user, snapshot = self._meet(person, method, request.visit)
+        voter = snapshot.choose(self.session.mapping, None, similar=True)
+        return _of(scored, questions.recommend(scored, voter, user, request, self._questions > 1))
+
+    def explain(
+        self, person: Person, movie: str | int, method: str | None, visit: tuple[str, ...]
+    ) -> Answer:
+        scored, user, _ = self._meet(person, method, visit)
+        return _of(scored, questions.explain(scored, user, one_id(movie, "movie"), visit))
+
+    def similar(self, movie: str | int, k: int, method: str | None, filters: Filters) -> Answer:
+        id, k = one_id(movie, "movie"), checked_length(k)
+        scored, _, _ = self.present(method, similar=True)
+        return _of(scored, questions.similar(scored, id, k, filters))
+
+    def audience(self, movie: str | int, k: int, method: str | None) -> Answer:
+        id, k = one_id(movie, "movie"), checked_length(k)
+        scored, _, _ = self.present(method)
+        return _of(scored, questions.audience(scored, id, k))
+
+    def present(
+        self, method: str | None, user: str | None = None, similar: bool = False
+    ) -> tuple[Scored, list[CurrentUser], Snapshot]:
+        """A recommender, and the user as they are now. As a rule that takes one statement."""
+        watcher, ids = self.watcher, [] if user is None else [user]
+        self._questions += 1
+        if self._questions > 1:
+            watcher.start()
+        if not self.waits:
+            watcher.require_contact()
+        while True:
+            snapshot = watcher.snapshot
+            try:
+                scored = snapshot.choose(self.session.mapping, method, similar)
+            except NotFound:  # Perhaps it has been scored since, or this is the first question.
+                watcher.follow(history.read(self.session).runs, prepare=not self.waits)
+                if watcher.snapshot is snapshot:
+                    raise
+                continue
+            now = history.read(scored.session, ids)
+            if not self.waits or now.runs == snapshot.mark:
+                break
+            watcher.follow(now.runs)
+        if self.waits:
+            scored.movies.expect(now.movies)
+        if user is not None and not now.users:
+            raise lookup.no_user(user)
+        return scored, now.users, snapshot
+
+    def _meet(
+        self, person: Person, method: str | None, visit: tuple[str, ...]
+    ) -> tuple[Scored, CurrentUser, Snapshot]:
+        given = (person.user is not None) + bool(person.liked) + (person.history is not None)
+        if given > 1 or not (given or visit):
+            ways = f"a user's id, {option('liked')} or {option('history')}"
+            raise InvalidInput(f"Give one of these: {ways}. Or give only {option('visit')}.")
+        id = None if person.user is None else one_id(person.user, "user")
+        scored, users, snapshot = self.present(method, id)
+        if users:
+            return scored, users[0], snapshot
+        if person.history is not None:
+            movies = partial(_movies, scored)
+            return (
+                scored,
+                serving.histories.given(person.history, movies, person.encoding),
+                snapshot,
             )
-        return model
-
-    def for_user(self, id: str, k: int, filters: Filters, variety: float) -> Answer:
-        """The best unseen movies for a user of the graph."""
-        session, filters = self.session, self._by_id(filters)
-        user = lookup.user(session, id)
-        if not user.has_history:
-            popular = self._passing(session.read("serve/popular", k=_cut(k, filters)), k, filters)
-            return answer.offers(session, id, popular, answer.POPULAR, exact=False)
-        stored = session.read_settled("serve/list", key=user.key, method=self.name)
-        rows = self._passing([row for row in stored if not row["seen"]], k, filters)
-        nothing_was_cut = stored and len(stored) < stored[0]["top"]
-        if variety or not (len(rows) == k or nothing_was_cut):
-            if self.model and (now := serving.live.for_user(session, self.model, id)):
-                return self._offers(id, now.recommend(k, filters, variety))
-            if not stored:
-                progress.log.info("User %s has no stored list yet. `neorec score` makes one.", id)
-                return self._voted(database.export.export(session, [id]), k, filters)
-        return self._offers(id, rows)
-
-    def for_history(self, history: Any, k: int, filters: Filters, variety: float) -> Answer:
-        """The same for someone new. `history` is what `live.history_of` takes."""
-        filters = self._by_id(filters)
-        history = serving.live.history_of(self.session, self.model, history)
-        if not self.model:
-            return self._voted(history, k, filters)
-        now = serving.live.for_history(self.session, self.model, history)
-        return self._offers(now.user, now.recommend(k, filters, variety))
-
-    def explain(self, id: str, movie: str) -> Answer:
-        """One score, split up: in full by the model, and else as far as the graph stores it."""
-        session = self.session
-        user, [movie] = lookup.user(session, id), lookup.movies(session, [movie])
-        if not user.has_history:
-            raise NotFound(f"User {id} has no ratings, so no score: they get popular movies.")
-        model = self.model if self.model and movie in self.model.data.movies.index else None
-        if model and (now := serving.live.for_user(session, model, id)):
-            return answer.account(session, id, movie, *now.explain(movie), self.name)
-        for row in session.read_settled("serve/list", key=user.key, method=self.name):
-            if str(row["movie"]) == movie:
-                return answer.account(session, id, movie, row["score"], self._split(row), self.name)
-        raise NotFound(
-            f"{lookup.titles_of(session, [movie])[movie]} is not in user {id}'s stored {self.name} "
-            f"list, and no model here can score it. Run `neorec score -m {self.name}`."
-        )
-
-    def similar(self, movie: str, k: int) -> Answer:
-        """The stored SIMILAR list, or a longer one from the model."""
-        session = self.session
-        [movie] = lookup.movies(session, [movie])
-        found = session.read_settled(
-            "serve/similar", key=session.movie_key(movie), method=self.name
-        )
-        enough = len(found) >= k or (self.run["similar"] and len(found) < runs.NEIGHBOURS)
-        if not enough and self.model and movie in self.model.data.movies.index:
-            found = self.model.similar(movie, k + runs.NEIGHBOURS).to_dict("records")
-            still_there = lookup.titles_of(session, [row["movie"] for row in found])
-            found = [row for row in found if row["movie"] in still_there]
-        return answer.neighbours(session, movie, found[:k], self.name)
-
-    def _offers(self, user: str, rows: list[Row]) -> Answer:
-        return answer.offers(self.session, user, rows, self.name, self.run["exact"])
-
-    def _by_id(self, filters: Filters) -> Filters:
-        return replace(filters, exclude=lookup.movies(self.session, filters.exclude))
-
-    def _passing(self, rows: list[Row], k: int, filters: Filters) -> list[Row]:
-        """The first k of the graph's rows that the filters allow."""
-        if filters:
-            catalogue = database.export.export(self.session, users=[])
-            allowed = set(catalogue.movies[filters.allowed(catalogue)])
-            rows = [row for row in rows if str(row["movie"]) in allowed]
-        return rows[:k]
-
-    def _voted(self, history: "neorec.Dataset", k: int, filters: Filters) -> Answer:
-        """A list made of SIMILAR relationships, whichever recommender wrote them."""
-        session, ratings = self.session, history.ratings
-        seen = [session.movie_key(id) for id in history.movies[ratings.movie]]
-        liked = [key for key, likes in zip(seen, ratings.liked, strict=True) if likes]
-        method = lookup.scored(session, similar=True)["method"]
-        rows = session.read_settled(
-            "serve/votes", liked=liked, seen=seen, method=method, k=_cut(k, filters)
-        )
-        rows = self._passing(rows, k, filters)
-        return answer.offers(session, history.users[0], rows, answer.VOTES, exact=False)
-
-    def _split(self, stored: Row) -> list[Row]:
-        """A stored score as its parts' shares, its reasons, and the rest."""
-        exact, shares, amounts = self.run["exact"], stored["shares"], stored["contributions"]
-        kind = "contribution" if exact and not shares else "evidence"
-        rest = stored["score"] - sum(shares or amounts)
-        entries: list[tuple] = [
-            *zip(stored["parts"], repeat("share"), repeat(None), shares or ()),
-            *zip(repeat(self.name), repeat(kind), map(str, stored["because"]), amounts),
-        ]
-        if exact and abs(rest) > 1e-5 * abs(stored["score"]):
-            entries.append((self.name, "rest", None, rest))
-        return [dict(zip(answer.ENTRY, entry, strict=True)) for entry in entries]
+        liked = dict.fromkeys(scored.movies.ids_of(person.liked))
+        return scored, CurrentUser.liking(NEWCOMER, list(liked)), snapshot
 
 
-def _cut(k: int, filters: Filters) -> int:
-    return EVERY if filters else k
+def _movies(scored: Scored) -> "neorec.Dataset":
+    """What a file's rows are matched with. It also has the scale that their stars are moved to."""
+    return scored.live.model.training if scored.live else database.export.export(scored.session, [])
+
+
+def _of(scored: Scored, answer: Answer) -> Answer:
+    answer.run = scored.run["run"]
+    return answer

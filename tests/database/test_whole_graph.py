@@ -9,6 +9,7 @@ from neorec.database import history
 from neorec.database.ingest import rated
 from neorec.errors import InvalidInput, NotFound
 from neorec.evaluation import folds_of
+from neorec.serving.histories import Translator
 from neorec.sources.history import read_history
 from tests.graph import snapshot
 from tests.sources.test_events import MOVIES, log
@@ -105,8 +106,8 @@ def test_paths_and_properties_of_a_graph_in_place(graph):
     graph.session.run(ORDERS)
     with neorec.connect(mapping=SHOP) as mapped:
         data, late = mapped.export(), mapped.export(users=[2])
-        now = history.current_user(mapped.session, 2)
-        assert history.current_user(mapped.session, 3) is None
+        now = history.read(mapped.session, ["2", "3"]).users
+        assert [user.id for user in now] == ["2"]
     goal = SHOP["rated"][0]
     assert rows(data) == [
         ("1", "x", 1, 5, goal),
@@ -121,7 +122,7 @@ def test_paths_and_properties_of_a_graph_in_place(graph):
     assert (data.texts["x"], data.vectors["v"][0].tolist()) == ("A mug", [0.5, 1])
     assert str(data.events.scale) == "counts"
     expected = data.histories[np.array([1])]
-    for found in data.adopt(late).histories, now.history(data):
+    for found in data.adopt(late).histories, Translator(data, data.events.scale).histories(now):
         assert found.friends.toarray().tolist() == [[1, 0]]
         assert found.walked.edges.toarray().tolist() == [[0, 1, 1]]
         np.testing.assert_array_equal(found.events.timestamp, expected.events.timestamp)

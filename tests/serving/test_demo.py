@@ -18,6 +18,7 @@ def test_a_second_run_shows_the_same_and_adds_nothing(demo, cli, neo4j_server):
     assert all(row["title"] in ended.stdout for row in offers)
     assert f"Why {offers[0]['title']}" in ended.stdout
     assert "Neo4j Browser" in ended.stdout
+    assert "neorec serve" in ended.stdout
     assert neo4j_server.password not in ended.stdout + ended.stderr
 
 

@@ -9,12 +9,9 @@ import pandas as pd
 import pytest
 
 from neorec import InvalidInput, NeorecError
+from tests.serving.rows import approximately, movies
 
 SCIENCE_FICTION = ["23", "24", "25", "50"]
-
-
-def movies(rows):
-    return [row["movie"] for row in rows]
 
 
 def genres_of(sample, rows):
@@ -27,7 +24,7 @@ def test_json_has_the_promised_columns_and_blends_list(demo, rows):
     found = rows("recommend", "42")
     expected = demo.saved_model("blend").recommend("42").to_dict("records")
     assert list(found[0]) == ["user", "movie", "title", "rank", "score", "method", "because"]
-    assert found == [row | {"score": pytest.approx(row["score"], rel=1e-5)} for row in expected]
+    assert found == approximately(expected)
     assert found == demo.recommend(42)
 
 
@@ -72,7 +69,7 @@ def test_a_mistake_is_one_line(demo, cli, arguments, message):
     assert message in ended.stderr
 
 
-def test_a_movie_rated_after_scoring_gives_way_to_the_next(demo, rate):
+def test_without_a_saved_model_a_rated_movie_gives_way_to_the_next(demo, no_model, rate):
     before = demo.recommend("42", 11)
     rate("42", [before[0]["movie"]])
     after = demo.recommend("42")

@@ -51,8 +51,12 @@ def scores(
     return Block(model.data.users, users, model.data.movies, *offers)
 
 
-def neighbours(model: FittedModel, movies: np.ndarray, top: int) -> Block:
-    return Block(model.data.movies, movies, model.data.movies, model.neighbours(movies, top))
+def neighbours(
+    model: FittedModel, movies: np.ndarray, top: int, allowed: np.ndarray | None
+) -> Block:
+    return Block(
+        model.data.movies, movies, model.data.movies, model.neighbours(movies, top, allowed)
+    )
 
 
 def write(session: Session, run: str, method: str, block: Block, advance: Advance) -> int:

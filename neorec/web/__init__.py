@@ -1,0 +1,1 @@
+"""`neorec serve`: the answers over HTTP, and a page to try them."""
