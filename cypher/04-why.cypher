@@ -1,27 +1,44 @@
-// Why this movie: its stored score, split up. With movieId null, the user's top pick.
-// Rows add up to the score, but for those of kind 'evidence', which only support it
-// or, for blend, are already counted in its parts' shares.
-// `neorec explain` lists every contribution, for any movie.
+// Why this movie: what each of the user's movies adds to its score.
+// With movieId null, the user's top pick. The rows add up to the score, unless their kind is
+// 'evidence': those only support it. `neorec explain` gives the whole account, for any movie.
 WITH '42' AS userId, null AS movieId, 'blend' AS method
-MATCH (user:User {userId: userId})
-REMOVE user.neorecLock  // Changes nothing, but waits while a run commits this list.
-WITH user, movieId, method, [(user)-[:RATED]->(rated) | rated] AS seen
-MATCH (user)-[s:SCORE {method: method}]->(movie:Movie)
-WHERE s.run STARTS WITH 'neorec-'
-  AND (movie.movieId = movieId OR (movieId IS NULL AND
-    (NOT movie IN seen OR EXISTS { (:ScoreRun {run: s.run, method: s.method, repeats: true}) })))
-WITH movie, s ORDER BY s.rank LIMIT 1
-MATCH (run:ScoreRun {run: s.run, method: s.method})
-WITH movie, s, run, run.exact AND s.shares IS NULL AS summed,
-     reduce(rest = s.score, x IN coalesce(s.shares, s.contributions) | rest - x) AS rest
-UNWIND
-  [i IN range(0, size(coalesce(s.shares, [])) - 1) |
-    {part: run.parts[i], kind: 'share', amount: s.shares[i]}] +
-  [i IN range(0, size(s.because) - 1) |
-    {kind: CASE WHEN summed THEN 'contribution' ELSE 'evidence' END,
-     key: s.because[i], amount: s.contributions[i]}] +
-  CASE WHEN run.exact AND abs(rest) > 1e-5 * abs(s.score)
-    THEN [{kind: 'rest', amount: rest}] ELSE [] END AS row
-OPTIONAL MATCH (reason:Movie {movieId: row.key})
-RETURN movie.title AS recommended, s.score AS score, coalesce(row.part, s.method) AS part,
-       row.kind AS kind, row.key AS movie, reason.title AS title, row.amount AS contribution
+OPTIONAL CALL (*) {
+  MATCH (user:User {userId: userId})
+  REMOVE user.neorecLock  // Changes nothing, but waits while a run commits this list.
+  WITH user, movieId, method, [(user)-[:RATED]->(rated) | rated] AS seen
+  MATCH (user)-[s:SCORE {method: method}]->(movie:Movie)
+  WHERE s.run STARTS WITH 'neorec-'
+    AND (movie.movieId = movieId OR (movieId IS NULL AND
+      (NOT movie IN seen OR EXISTS { (:ScoreRun {run: s.run, method: s.method, repeats: true}) })))
+  WITH user, seen, movie, s ORDER BY s.rank LIMIT 1
+  MATCH (run:ScoreRun {run: s.run, method: s.method})
+  WITH movie, s, run, COLLECT {
+         UNWIND range(0, size(s.because) - 1) AS i
+         MATCH (reason:Movie {movieId: s.because[i]})
+         WHERE reason IN seen OR EXISTS { (user)-[:!SCORE]->(reason) }
+         RETURN {kind: CASE WHEN run.exact THEN 'contribution' ELSE 'evidence' END,
+                 reason: reason, amount: s.contributions[i]}
+       } AS rows
+  WITH *, reduce(rest = s.score, row IN rows | rest - row.amount) AS rest
+  UNWIND rows + CASE WHEN rows = [] OR (run.exact AND abs(rest) > 1e-5 * abs(s.score))
+                  THEN [{kind: 'rest', amount: rest}] ELSE [] END AS row
+  WITH movie, s, row, row.reason AS reason
+  RETURN coalesce(movie.title, movie.movieId) AS recommended, s.score AS score, s.method AS part,
+         row.kind AS kind, reason.movieId AS movie, reason.title AS title,
+         row.amount AS contribution
+}
+RETURN coalesce(recommended, CASE
+         WHEN NOT EXISTS { (:User {userId: userId}) }
+           THEN "No user has this id. Mind the quotes: '7' is not 7."
+         WHEN NOT EXISTS { (:ScoreRun {method: method}) }
+           THEN 'This method has no scores. Run: neorec score -m ' + method
+         WHEN movieId IS NULL
+           THEN 'This user has no list. Try 10-late-user, or run: neorec score --changed'
+         WHEN NOT EXISTS { (:Movie {movieId: movieId}) }
+           THEN "No movie has this id. 13-find-movie looks one up. Mind the quotes: '7' is not 7."
+         ELSE "This movie is not on this user's list. neorec explain takes any movie."
+       END) AS recommended,
+       round(score, CASE WHEN abs(score) < 0.1 THEN 7 ELSE 3 END) AS score,
+       CASE kind WHEN 'rest' THEN 'Everything else' ELSE coalesce(title, movie) END AS title,
+       round(contribution, CASE WHEN abs(contribution) < 0.1 THEN 7 ELSE 3 END) AS contribution,
+       kind, movie, part

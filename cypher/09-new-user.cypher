@@ -1,12 +1,25 @@
 // A brand-new user, known only by a few movies that they like. Each votes for its neighbours.
 // The score is the sum of those votes. `neorec recommend --liked` asks the whole model instead.
 WITH ['1', '2', '3'] AS movieIds, 'blend' AS method
-UNWIND movieIds AS key
-MATCH (liked:Movie {movieId: key})-[s:SIMILAR {method: method}]->(movie:Movie)
-WHERE NOT movie.movieId IN movieIds AND s.run STARTS WITH 'neorec-'
-WITH movie, liked, s ORDER BY s.score DESC
-WITH movie, sum(s.score) AS score, collect(liked)[..3] AS reasons
-RETURN movie.movieId AS movie, movie.title AS title, score,
-       [reason IN reasons | reason.title] AS because,
-       [reason IN reasons | reason.movieId] AS becauseIds
-ORDER BY score DESC, movie LIMIT 10
+OPTIONAL CALL (*) {
+  MATCH (liked:Movie)-[s:SIMILAR {method: method}]->(movie:Movie)
+  WHERE liked.movieId IN movieIds AND NOT movie.movieId IN movieIds
+    AND s.run STARTS WITH 'neorec-'
+  WITH movie, liked, s ORDER BY s.score DESC
+  WITH movie, sum(s.score) AS score, collect(liked)[..3] AS reasons
+  RETURN movie.movieId AS movie, movie.title AS title, score,
+         [reason IN reasons | coalesce(reason.title, reason.movieId)] AS because,
+         [reason IN reasons | reason.movieId] AS becauseIds
+  ORDER BY score DESC, movie LIMIT 10
+}
+RETURN movie,
+       coalesce(title, movie, CASE
+         WHEN NOT EXISTS { (liked:Movie) WHERE liked.movieId IN movieIds }
+           THEN "No movie has these ids. 13-find-movie looks them up. Mind the quotes: '7' is not 7."
+         WHEN NOT EXISTS { (:ScoreRun {method: method, similar: true}) }
+           THEN 'Only the first method of a run finds similar movies. Try that one, or run: ' +
+                'neorec score -m ' + method
+         ELSE 'The last run found no movie like these. Try 11-popular.'
+       END) AS title,
+       round(score, CASE WHEN abs(score) < 0.1 THEN 7 ELSE 3 END) AS score,
+       because, becauseIds

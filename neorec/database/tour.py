@@ -1,11 +1,13 @@
 """The tour's files, adapted for `neorec query`: in a graph's own names, and with parameters.
 
 Each is plain Cypher for the default schema, so that it runs when pasted. Its examples stand on a
-first line such as `WITH '42' AS userId`, and `LIMIT 10` is its example of `k`.
+first line such as `WITH '42' AS userId`, and `LIMIT 10` is its example of `k`. The query proper
+stands inside `OPTIONAL CALL`. What follows that is for a reader in Browser, and is left out here.
 """
 
 import ast
 import re
+import textwrap
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -19,6 +21,7 @@ LABELS = ("user", "movie", "genre", "rated", "in_genre")
 PROPERTIES = ("user_key", "movie_key", "title", "year", "rating", "timestamp")
 
 _OPENING = re.compile(r"(?P<comments>(?://.*\n)*)(?P<examples>WITH .*\n)?")
+_PROPER = re.compile(r"OPTIONAL CALL .*\n((?:  .*\n)+)")
 _EXAMPLE = re.compile(r"('[^']*'|\[[^]]*]|[\d.]+|null) AS (\w+)")
 _LIMIT = re.compile(r"\bLIMIT 10$", re.MULTILINE)
 _LOCK = re.compile(r"^REMOVE \w+\.neorecLock\b.*\n", re.MULTILINE)
@@ -49,6 +52,10 @@ class Query:
     bound: str
     examples: dict[str, Any]
 
+    @property
+    def writes(self) -> bool:
+        return "\nMERGE " in self.bound
+
 
 def names() -> list[str]:
     """The tour's queries, in order."""
@@ -74,7 +81,9 @@ def _parsed(name: str, text: str) -> Query:
         key: None if literal == "null" else ast.literal_eval(literal)
         for literal, key in _EXAMPLE.findall(line)
     }
-    body, limited = _LIMIT.subn("LIMIT $k", _LOCK.sub("", text[opening.end() :]))
+    proper = _PROPER.match(text, opening.end())
+    body = textwrap.dedent(proper[1]) if proper else text[opening.end() :]
+    body, limited = _LIMIT.subn("LIMIT $k", _LOCK.sub("", body))
     bound = _EXAMPLE.sub(r"$\2 AS \2", line) + body
     summary = re.match(r"// (.*?\.)\s", comments)
     return Query(

@@ -17,6 +17,11 @@ from neorec.serving.movies import Movies
 def run(session: Session, name: str, given: Mapping[str, Any]) -> list[Row]:
     """The rows of a query, for parameters as a person types them: text, and movies by title."""
     query = tour.find(name, session.mapping)
+    if query.writes:
+        raise InvalidInput(
+            f"{query.name} writes to the graph, so it is only for pasting into Neo4j Browser. "
+            f"`neorec query {query.name} --print` shows it."
+        )
     for unknown in given.keys() - query.examples.keys():
         choices = f"It has: {', '.join(query.examples)}." if query.examples else "It has none."
         raise InvalidInput(f"{query.name} has no parameter {unknown!r}. {choices}")

@@ -53,7 +53,7 @@ def test_a_pasted_query_waits_for_a_commit_and_python_needs_no_lock(graph, monke
 def test_neorec_query_runs_where_nothing_may_be_written(graph):
     reading = graph.session.driver.session(default_access_mode=neo4j.READ_ACCESS)
     with reading:
-        for query in map(tour.find, tour.names()):
+        for query in (x for x in map(tour.find, tour.names()) if not x.writes):
             assert reading.run(query.bound, query.examples).consume().query_type == "r"
 
 

@@ -76,7 +76,8 @@ def test_a_shop_with_integer_keys_and_its_own_names(graph, rows):
     )
     with neorec.connect(mapping=names) as shop:
         shop.score(["commute", "lplus"])
-        assert all(shop.query(name) for name in tour.names())
+        assert all(shop.query(name) for name in tour.names()[:12])
+        assert [row["movie"] for row in shop.query("find-movie", words="item 3")] == [3]
     found = rows("recommend", "42", "--genre", "drama", "--exclude", "Item 1", *maps)
     assert sorted(row["movie"] for row in found) == ["2", "3", "4", "5"]
     assert set(found[0]["because"]) <= {"6", "7", "8"}

@@ -7,17 +7,24 @@ import pytest
 from neorec.database import tour
 from neorec.resources import CYPHER
 
-PER_USER = [name for name in tour.names() if "userId" in tour.find(name).examples]
+READING = [name for name in tour.names() if not tour.find(name).writes]
+PER_USER = [name for name in READING if "userId" in tour.find(name).examples]
 OFFERING = ["02-top", "03-top-in-genre", "06-methods", "07-disagree", "10-late-user"]
 
 
-@pytest.mark.parametrize("name", tour.names())
+@pytest.mark.parametrize("name", READING)
 def test_a_pasted_file_gives_the_rows_that_the_command_does(demo, cli, rows, name):
     text = (CYPHER / f"{name}.cypher").read_text()
     assert ";" not in re.sub("//.*", "", text)
     pasted = demo.session.run(text)
     assert pasted
-    assert demo.query(name) == pasted
+    for row, read in zip(demo.query(name), pasted, strict=True):
+        assert row.keys() == read.keys()
+        for column, value in row.items():
+            if isinstance(value, float):
+                assert read[column] == pytest.approx(value, abs=1e-3)
+            elif (column, row.get("kind")) != ("title", "rest"):
+                assert read[column] == value
     assert len(rows("query", name)) == len(pasted)
     assert cli("query", name).returncode == cli("query", name, "--format", "csv").returncode == 0
 
@@ -39,8 +46,9 @@ def test_the_tour_gives_what_the_packages_own_statements_do(demo, no_model, rate
     assert_same(demo.query("popular"), demo.recommend("silent"))
     for method in "blend", "lplus", "bpr":
         why = demo.explain("42", demo.recommend("42", 1, method)[0]["movie"], method)
-        columns = "part", "kind", "movie", "title", "contribution", "score"
-        assert_same(demo.query("why", method=method), why, columns)
+        columns = "movie", "title", "contribution", "score"
+        of_tour = [row for row in demo.query("why", method=method) if row["movie"]]
+        assert_same(of_tour, [row for row in why if row["movie"]], columns)
 
 
 def test_every_example_becomes_a_parameter():
