@@ -70,7 +70,8 @@ def holds_other_data(session: Session, data: Dataset | pd.DataFrame) -> bool:
 
 def is_only_load(session: Session, data: Dataset) -> bool:
     """Whether `data` was loaded and nothing else was, whatever has been edited since."""
-    return Journal.of(session).digests == {_digest(data)}
+    loaded, digest = Journal.of(session).digests, _digest(data)
+    return bool(loaded) and loaded <= (DEMO if digest in DEMO else {digest})
 
 
 def has_anything_to_replace(session: Session) -> bool:
