@@ -29,7 +29,8 @@ def locate(
     settings = os.environ if env_file is None else _settings_in(Path(env_file))
     given = {"username": username, "password": password, "database": database}
     if not (uri := uri or settings.get("NEO4J_URI")):
-        return replace(Server().start(), **{name: x for name, x in given.items() if x})
+        server = Server()
+        return replace(server.start(), server=server, **{name: x for name, x in given.items() if x})
     if "@" in uri:
         raise InvalidInput("Take the login out of the URI: set NEO4J_USERNAME and NEO4J_PASSWORD.")
     if not URI.fullmatch(uri):

@@ -19,17 +19,19 @@ def ensure_lock_constraint(session: Session) -> None:
         _create(session, ["lock/constraint"])
 
 
-def ensure_indexes(session: Session, others: Iterable[Kind] = ()) -> None:
+def ensure_indexes(session: Session, others: Iterable[Kind] = (), imported: bool = False) -> None:
     """Index the keys of the users, the movies and these other nodes, where that is not done.
 
     A label with no nodes yet gets a uniqueness constraint. One that has nodes gets a plain index,
-    which puts no new rule on whoever wrote them.
+    which puts no new rule on whoever wrote them. `imported` says that the offline importer may
+    have run, whose nodes do not count.
     """
     mapping, indexed, missing = session.mapping, _indexed(session), []
     for kind in dict.fromkeys([kinds.users(mapping), kinds.movies(mapping), *others]):
         if (kind.label, kind.key) in indexed:
             continue
-        if session.read(kind.statement("graph/count-nodes"))[0]["nodes"]:
+        statement = kind.statement("schema/others-nodes")
+        if session.read(statement, imported=imported, key=kind.key)[0]["found"]:
             progress.log.info("Creating an index on :%s(%s), which had none.", kind.label, kind.key)
             missing.append(kind.statement("schema/create-index"))
         else:

@@ -219,6 +219,12 @@ class Session:
         self._completed.clear()
         self._sample_keys.clear()
 
+    def forget_database(self) -> None:
+        """Go on with a database that has been replaced, and whose commits are numbered anew."""
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+        self.forget_keys()
+        self.read("graph/size")  # Unlike `once`, a read outlives the old server's connections.
+
     def _key(self, kind: str, id: str) -> Key:
         if not (samples := self._sample_keys.copy()):  # Another thread may forget them.
             self._sample_keys |= (samples := self.read("graph/sample-keys")[0])

@@ -9,7 +9,7 @@ import pandas as pd
 from neorec import progress, sources
 from neorec.data.dataset import Dataset
 from neorec.database import lock, meaning, schema
-from neorec.database.ingest import collision, journal, nodes, rated, relations, removal
+from neorec.database.ingest import collision, journal, nodes, offline, rated, relations, removal
 from neorec.database.ingest.journal import Journal
 from neorec.database.ingest.nodes import Nodes
 from neorec.database.ingest.tally import Tally
@@ -40,22 +40,26 @@ def load(session: Session, data: Dataset | pd.DataFrame, replace: bool, add: boo
     if not (len(data.users) or len(data.movies)):
         raise InvalidInput("The data set is empty, so there is nothing to load.")
     digest = _digest(data)
+    imported = offline.load(session, data, digest)
     with lock.writing(session, "load"):
         wanted = nodes.keyed_like_graph(session, nodes.of(session.mapping, data))
         before = Journal.of(session)
+        first = before == Journal([], [digest], [])  # as the importer leaves it
+        imported, replace = imported and first, replace and not (imported and first)
         _refuse_mixing(session, before, digest, replace)
         if not (replace or _resumes(before, digest) or add):
             collision.refuse(session, wanted["user"], wanted["movie"], data.ratings)
-        record = meaning.after_load(session, data, fresh=replace, add=add)
+        record = meaning.after_load(session, data, fresh=replace or imported, add=add)
         if replace:
             _clear(session, digest)
         else:
             journal.record(session, digest, "loading")
         meaning.record(session, record)
-        schema.ensure_indexes(session, [each.kind for each in wanted.values()])
-        known = _to_known_users(session, data, wanted["user"])
+        schema.ensure_indexes(session, [each.kind for each in wanted.values()], first)
+        known = 0 if imported else _to_known_users(session, data, wanted["user"])
         # Data that is in the graph has no news for it: a value that differs was changed since.
-        tallies = _write(session, data, wanted, replace or add or digest not in before.complete)
+        update = replace or add or digest not in before.complete
+        tallies = _write(session, data, wanted, update, imported)
         journal.record(session, digest, "complete", forget=("loading",))
     session.forget_keys()
     return Loaded(tallies, known)
@@ -131,7 +135,7 @@ def _clear(session: Session, digest: str) -> None:
 
 
 def _write(
-    session: Session, data: Dataset, wanted: dict[str, Nodes], update: bool
+    session: Session, data: Dataset, wanted: dict[str, Nodes], update: bool, imported: bool
 ) -> dict[str, Tally]:
     users, movies = wanted["user"], wanted["movie"]
     with progress.task("Writing users and movies"):
@@ -142,13 +146,13 @@ def _write(
             relations.write_tag_origins(session, users, movies, data.links["tag"])
         if (friends := data.friendships) is not None:
             tallies["friendships"] = relations.write_friends(session, users, friends)
-    mapping = session.mapping
-    for position, type in enumerate(meaning.event_types(mapping, data)):
-        repeats = type != mapping.rated or mapping.repeats or data.repeats
-        events = data.events.of_kind(position)
-        events = events if repeats else events.latest()
-        tallies[f"{type} events" if data.events.kinds else "ratings"] = rated.write(
-            session, events, users.keys, movies.keys, type, repeats, update
+    if imported:
+        tallies |= {"users": Tally(len(users.keys)), "movies": Tally(len(movies.keys))}
+    for type, events, repeats in rated.by_type(session.mapping, data):
+        tallies[f"{type} events" if data.events.kinds else "ratings"] = (
+            Tally(len(events))
+            if imported
+            else rated.write(session, events, users.keys, movies.keys, type, repeats, update)
         )
     return tallies
 

@@ -21,7 +21,7 @@ def dump(folder: Path, release: Release, heap: int, file: Path) -> None:
     with progress.task("Backing up"), file.open("wb") as output:
         file.chmod(0o600)
         # Writing to the file itself, the tool would take a full disk for success.
-        with _admin(jvm, folder, "dump", "--to-stdout", stdout=subprocess.PIPE) as tool:
+        with admin(jvm, folder, "dump", "--to-stdout", stdout=subprocess.PIPE) as tool:
             assert tool.stdout
             shutil.copyfileobj(tool.stdout, output)
     if tool.returncode:
@@ -36,7 +36,7 @@ def unpack(file: Path, scratch: Scratch, release: Release, heap: int) -> None:
     with progress.task("Checking the backup"), file.open("rb") as source:
         streams = {"stdin": source, "pass_fds": [scratch.pipe]}
         for step, argument in steps.items():
-            with _admin(jvm, scratch.folder, step, argument, "--verbose", **streams) as tool:
+            with admin(jvm, scratch.folder, step, argument, "--verbose", **streams) as tool:
                 tool.wait()
             if tool.returncode:
                 raise InvalidInput(
@@ -46,7 +46,7 @@ def unpack(file: Path, scratch: Scratch, release: Release, heap: int) -> None:
 
 
 @contextmanager
-def _admin(
+def admin(
     jvm: list[str], folder: Path, *arguments: str, **streams: Any
 ) -> Iterator[subprocess.Popen[bytes]]:
     """Run `neo4j-admin database ...` on `folder`, marked so that stopping that server stops it."""

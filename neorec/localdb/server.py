@@ -5,7 +5,7 @@ import secrets
 import shutil
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,20 +13,24 @@ from urllib.parse import quote, urlencode
 
 from neorec import machine, progress
 from neorec.errors import InvalidInput, NotFound, Unavailable
-from neorec.localdb import backups, java, process, scratch, settings
+from neorec.localdb import backups, importer, java, process, scratch, settings
 from neorec.localdb.release import Release
 from neorec.localdb.settings import DATABASE, HOST, USERNAME, Ports
 
 
 @dataclass(frozen=True)
 class Address:
-    """How to reach a Neo4j database. `browser` is where Neo4j Browser is served, if it is."""
+    """How to reach a Neo4j database. `browser` is where Neo4j Browser is served, if it is.
+
+    `server` is set only where nobody named a server, and the managed one was taken.
+    """
 
     uri: str
     username: str
     password: str = field(repr=False)
     database: str
     browser: str | None = None
+    server: "Server | None" = field(default=None, repr=False, compare=False)
 
     def link(self, cypher: str) -> str:
         """The page of Neo4j Browser with the login filled in, bar the password, and `cypher`."""
@@ -132,10 +136,34 @@ class Server:
         with self._locked(), scratch.beside(self._data, self.folder) as staging:
             backups.unpack(file, staging, self.release, self.heap)
             with self._paused():
-                self._data.mkdir(exist_ok=True)
-                self._data.rename(self._replaced)
-                (staging.folder / "data").rename(self._data)
-                self._replaced.rename(staging.folder / "replaced")
+                self._swap_in(staging.folder)
+
+    def fill(self, files: Callable[[Path], Sequence[str]], is_empty: Callable[[], bool]) -> bool:
+        """Replace an empty database by an imported one. False if nothing was changed.
+
+        `files` writes CSV files to a folder and returns the importer's arguments. The server runs
+        on meanwhile. If anyone commits anything before it has stopped, the import is dropped.
+        """
+        with self._locked(), scratch.beside(self._data, self.folder) as staging:
+            before = importer.commits(self._data)
+            if not (before and is_empty()):
+                return False
+            built = importer.build(staging, files(staging.folder), self.release, self.heap)
+            if not built or importer.commits(self._data) != before:
+                return False
+            with self._paused():
+                if importer.commits(self._data) != before:
+                    return False
+                importer.carry_over(self._data, staging.folder / "data")
+                self._swap_in(staging.folder)
+        return True
+
+    def _swap_in(self, staging: Path) -> None:
+        """Take the data in `staging`, in steps after each of which `_settle_restore` can go on."""
+        self._data.mkdir(exist_ok=True)
+        self._data.rename(self._replaced)
+        (staging / "data").rename(self._data)
+        self._replaced.rename(staging / "replaced")
 
     @contextmanager
     def _locked(self) -> Iterator[None]:

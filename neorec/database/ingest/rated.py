@@ -10,6 +10,7 @@ writer has its own share of the movies and starts at other users, and none waits
 """
 
 import threading
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from functools import partial
@@ -20,9 +21,11 @@ import numpy as np
 import pandas as pd
 
 from neorec import progress
+from neorec.data.dataset import Dataset
 from neorec.data.events import Events, offsets_of, pairs
-from neorec.database import values
+from neorec.database import meaning, values
 from neorec.database.ingest.tally import Tally
+from neorec.database.mapping import Mapping
 from neorec.database.session import Key, Session, Transaction
 
 BATCH = 20_000
@@ -90,6 +93,14 @@ class Batch:
         # Of parallel relationships, ours is the one to compare with.
         table = table[table["entry"] >= 0].sort_values(["entry", "ours"])
         return table.drop_duplicates("entry", keep="last")
+
+
+def by_type(mapping: Mapping, data: Dataset) -> Iterator[tuple[str, Events, bool]]:
+    """Each kind's relationship type, the events to store, and whether repeats are among them."""
+    for position, type in enumerate(meaning.event_types(mapping, data)):
+        repeats = type != mapping.rated or mapping.repeats or data.repeats
+        events = data.events.of_kind(position)
+        yield type, events if repeats else events.latest(), repeats
 
 
 def write(
