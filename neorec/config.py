@@ -1,13 +1,28 @@
 """`neorec.toml` in the working folder: the mapping, the parameters and the named recommenders."""
 
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from neorec.errors import InvalidInput
+from neorec.errors import InvalidInput, NotFound
 
 FILE = Path("neorec.toml")
 TABLES = ("graph", "methods", "recommenders")
+
+
+@contextmanager
+def read_from(file: Path | None, required: bool = True) -> Iterator[None]:
+    """Inside this block, another file takes the place of `neorec.toml`."""
+    global FILE
+    if file and required and not file.is_file():
+        raise NotFound(f"There is no configuration file {file}.")
+    usual, FILE = FILE, file or FILE
+    try:
+        yield
+    finally:
+        FILE = usual
 
 
 def table(name: str) -> dict[str, Any]:

@@ -105,6 +105,8 @@ class Graph:
         variety: float = 0,
         scheduler: str | None = None,
         skip_too_large: bool = False,
+        similar: bool = True,
+        force: bool = False,
     ) -> list[Row]:
         """Export, fit and write back. Returns the properties of each recommender's ScoreRun.
 
@@ -115,11 +117,15 @@ class Graph:
             variety: From 0 to 1: trade accuracy for less popular movies.
             scheduler: The address of a Dask cluster that ranks and writes.
             skip_too_large: Leave out what would not fit in memory, as the default methods do.
+            similar: False stores no similar movies, and removes these recommenders' earlier ones.
+            force: Go on even if the data or the quality has collapsed since the last run.
 
         >>> graph.score(["blend", neorec.Recommender("views", "ease", graph={"rated": "VIEWED"})])
         """
         skip = skip_too_large or methods is None
-        settings = jobs.score.Settings(top, genres, weight, min_rating, variety, scheduler, skip)
+        settings = jobs.score.Settings(
+            top, genres, weight, min_rating, variety, scheduler, skip, similar, force
+        )
         return jobs.score.score(self.session, named.chosen(methods), settings)
 
     def publish(self, model: neorec.FittedModel, top: int = 20, similar: bool = True) -> Row:
@@ -129,13 +135,29 @@ class Graph:
         """
         return jobs.publish.publish(self.session, model, top, similar)
 
-    def refresh(self, methods: str | Iterable[str] | None = None) -> list[Row]:
+    def refresh(self, methods: str | Iterable[str] | None = None, force: bool = False) -> list[Row]:
         """Rewrite the lists of only those users whose ratings changed, with no fitting.
 
         Returns a row for each of `methods` (default: all): its `method` and `run`, how many `users`
-        got a new list, and why a full run is `due`, if it is.
+        got a new list, and why a full run is `due`, if it is. `force` is as in `score`.
         """
-        return jobs.refresh.refresh(self.session, methods)
+        return jobs.refresh.refresh(self.session, methods, force)
+
+    def rollback(self, methods: str | Iterable[str] | None = None) -> list[Row]:
+        """Return `methods`, or else those of the latest run, to the lists of the run before.
+
+        Returns the properties of their new ScoreRuns, whose `restored` names that run.
+        """
+        return jobs.rollback.rollback(self.session, methods)
+
+    def forget(self, users: str | int | Iterable[str | int]) -> Row:
+        """Delete one user or several, with all their relationships, and erase them from the models.
+
+        Returns how many `users` it deleted, and how many `models` held one of them.
+
+        >>> graph.forget("42")
+        """
+        return jobs.forget.forget(self.session, users)
 
     def unscore(self, methods: str | Iterable[str] | None = None) -> int:
         """Remove the lists, runs and models of `methods`, or all. Returns how many entries went."""

@@ -4,6 +4,7 @@ Messages go to the `neorec` logger. Tasks go to whichever display `shown_by` has
 """
 
 import logging
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -30,6 +31,21 @@ def shown_by(display: Display) -> Iterator[None]:
         yield
     finally:
         _displays.remove(display)
+
+
+@contextmanager
+def unheard() -> Iterator[None]:
+    """Drop the messages of this block, which would be taken for those of the real work."""
+
+    def refuse(record: logging.LogRecord) -> bool:
+        return record.thread != thread
+
+    thread = threading.get_ident()
+    log.addFilter(refuse)
+    try:
+        yield
+    finally:
+        log.removeFilter(refuse)
 
 
 labels: list[str] = []

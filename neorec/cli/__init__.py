@@ -3,14 +3,16 @@
 import gc
 import os
 import sys
+from argparse import ArgumentParser
 from collections.abc import Container
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from neorec import __version__, machine
+from neorec import __version__, config, machine
 from neorec.cli.display import reporting
 from neorec.cli.terminal import reconfigure_output, say
 from neorec.errors import NeorecError, on_command_line
@@ -21,7 +23,9 @@ COMMANDS = {
     "init": ("init", "Propose a mapping for a graph of your own."),
     "load": ("load", "Load ratings, movies and users into the graph."),
     "score": ("score", "Write each user's best unseen movies into the graph."),
-    "unscore": ("score", "Remove neorec's scores, runs and saved models."),
+    "unscore": ("undo", "Remove neorec's scores, runs and saved models."),
+    "rollback": ("undo", "Return to the lists of the previous run."),
+    "forget": ("undo", "Erase a person from the graph and the saved models."),
     "recommend": ("recommend", "The best unseen movies for a user, or for someone new."),
     "explain": ("recommend", "Split one score into its contributions."),
     "similar": ("recommend", "The movies most like one."),
@@ -44,10 +48,11 @@ def main() -> None:
         os.environ.setdefault("OMP_NUM_THREADS", str(quota))
     if machine.ulimit_is_tight():
         say(f"{machine.memory_limit()} Below 1.5 GB, a command that computes may fail or hang.")
-    running = [word for word in sys.argv[1:] if not word.startswith("-")][:1]
+    file, words = _config_option(sys.argv[1:])
+    running = [word for word in words if not word.startswith("-")][:1]
     try:
-        with on_command_line(), reporting():
-            application(running)(prog_name="neorec")
+        with on_command_line(), reporting(), config.read_from(file, running != ["init"]):
+            application(running)(words, prog_name="neorec")
     except (NeorecError, OSError) as error:
         say(f"Error: {error}")
         sys.exit(1)
@@ -74,6 +79,14 @@ def application(loaded: Container[str] = COMMANDS) -> typer.Typer:
     return app
 
 
+def _config_option(words: list[str]) -> tuple[Path | None, list[str]]:
+    """Take out `--config FILE`, which every command accepts, wherever it stands."""
+    parser = ArgumentParser("neorec", add_help=False, allow_abbrev=False)
+    parser.add_argument("--config", type=Path, metavar="FILE")
+    options, others = parser.parse_known_args(words)
+    return options.config, others
+
+
 @cache
 def _imported(module: str, name: str) -> Any:
     # What imports create lives as long as the process. Searching it for garbage, meanwhile and
@@ -95,5 +108,9 @@ def _neorec(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
+    file: Annotated[
+        Path | None,
+        typer.Option("--config", metavar="FILE", help="For any command: in place of neorec.toml."),
+    ] = None,
 ) -> None:
     """Exact, explained recommendations for data that lives in Neo4j."""

@@ -1,6 +1,9 @@
 """`neorec status` and `neorec methods`."""
 
 import inspect
+from typing import Annotated
+
+import typer
 
 from neorec.cli.connection import EnvFileOption, MapOption, open_graph
 from neorec.cli.terminal import Format, FormatOption, say, show
@@ -16,7 +19,12 @@ ADVICE = {
 
 
 def status(
-    format: FormatOption = Format.table, env_file: EnvFileOption = None, maps: MapOption = None
+    check: Annotated[
+        bool, typer.Option("--check", help="Exit with 1 if any list is stale, or there is none.")
+    ] = False,
+    format: FormatOption = Format.table,
+    env_file: EnvFileOption = None,
+    maps: MapOption = None,
 ) -> None:
     """Show what is loaded, scored and stale."""
     with open_graph(env_file, maps) as graph:
@@ -28,6 +36,8 @@ def status(
     for state, advice in ADVICE.items():
         if state in states:
             say(advice)
+    if check and (len(states) == 1 or ADVICE.keys() & states):
+        raise typer.Exit(1)
 
 
 def methods(format: FormatOption = Format.table) -> None:

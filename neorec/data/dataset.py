@@ -146,6 +146,18 @@ class Dataset(Storable, stored_as="dataset"):
         dropped = events.paired_in(self.ratings.where(~keep)) & events.is_goal
         return replace(self, events=events.where(~dropped))
 
+    def only_users(self, positions: np.ndarray) -> "Dataset":
+        """The same movies with only these users, given in ascending order."""
+        users = replace(self.users, index=self.users.index[positions])
+        return replace(
+            self,
+            users=users,
+            events=self.events.take(*self.events.entries_of(positions)),
+            user_table=self.user_table.iloc[positions],
+            links={kind: links.known_to(positions) for kind, links in self.links.items()},
+            friends=self.friends and self.friends.rows(positions).onto(users),
+        )
+
     def only_movies(self, positions: np.ndarray) -> "Dataset":
         """The same users with only these movies, given in ascending order."""
         narrow = replace(

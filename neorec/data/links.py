@@ -60,6 +60,14 @@ class Links(Storable, stored_as="links"):
             origins = origins.assign(movie=movie)[movie >= 0]
         return Links(self.names, self.matrix[positions], origins)
 
+    def known_to(self, users: np.ndarray) -> "Links":
+        """The same links, of whose makers only these users, in ascending order, are known."""
+        if (origins := self.origins) is None:
+            return self
+        return replace(
+            self, origins=origins.assign(user=pd.Index(users).get_indexer(origins["user"]))
+        )
+
     def onto(self, names: Ids) -> "Links":
         """With these names as the columns. Links to any other drop out."""
         if names is self.names:

@@ -1,4 +1,4 @@
-"""The work behind `load`, `score`, `unscore` and `status`. One job writes at a time."""
+"""The work behind `load`, `score`, `forget` and their like. One job writes at a time."""
 
 import lazy_loader
 

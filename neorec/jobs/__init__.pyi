@@ -1,7 +1,9 @@
 from . import cluster as cluster
+from . import forget as forget
 from . import load as load
 from . import publish as publish
 from . import refresh as refresh
+from . import rollback as rollback
 from . import score as score
 from . import status as status
 from . import unscore as unscore

@@ -22,10 +22,12 @@ from neorec.database.scores.fingerprints import Fingerprints
 from neorec.database.scores.lists import Block
 from neorec.database.session import Row, Session, Transaction
 from neorec.errors import InvalidInput, NeorecError, option
+from neorec.jobs import unscore
 from neorec.recommenders import named
 from neorec.recommenders.fitted import FittedModel
 
 MOST = 1000
+PROBED = 32  # users, whose scores show before any write whether a model gives numbers
 
 # Writes a model's scores elsewhere, given the session, the run's id, the model, `top`
 # and the mask of the movies that may be offered.
@@ -49,6 +51,8 @@ class PendingModel:
         cls, session: Session, model: FittedModel, run: Row, ratings: Fingerprints | None = None
     ) -> "PendingModel":
         """Save a model, and add what it says of itself to the properties in `run`."""
+        some = np.linspace(0, len(model.data.users) - 1, PROBED, dtype=int)
+        lists.require_numbers(model, np.unique(some))
         texts = {
             "graph": run["graph"],
             "parameters": model.method.parameters,
@@ -59,7 +63,7 @@ class PendingModel:
         run |= {"method": model.name, "algorithm": model.method.name, "parts": model.parts}
         run |= {"scope": session.mapping.scope, "formatVersion": runs.FORMAT_VERSION}
         run |= {"scale": str(model.data.events.scale), "repeats": model.data.repeats}
-        run["exact"] = bool(model.model.exact)
+        run |= {"exact": bool(model.model.exact), "userKey": session.mapping.user_key}
         with progress.task(f"Saving {model.name}"):
             saved = models.save(session, run, model)
         return cls(session, saved, run, len(model.data.users), len(model.data.movies), ratings)
@@ -95,16 +99,17 @@ def publish(session: Session, model: FittedModel, top: int, similar: bool) -> Ro
         users = [session.user_key(id) for id in model.data.users[:]]
         if not session.read("graph/users-present", keys=users)[0]["keys"]:
             raise InvalidInput("None of this model's users is in the graph. Load its data first.")
-        run = session.read("graph/size")[0] | {"run": runs.new_id(), "top": top, "graph": graph}
-        return write_back([PendingModel.of(session, model, run)], similar)[0]
+        run = {"run": runs.new_id(), "top": top, "similar": similar, "graph": graph}
+        return write_back(
+            [PendingModel.of(session, model, fingerprints.graph_facts(session) | run)]
+        )[0]
 
 
-def write_back(
-    waiting: list[PendingModel], similar: bool = True, workers: Workers | None = None
-) -> list[Row]:
+def write_back(waiting: list[PendingModel], workers: Workers | None = None) -> list[Row]:
     """Write every model's lists, and return the ScoreRuns. Written models leave `waiting`."""
     session, names = waiting[0].session, [(x.run["run"], x.run["method"]) for x in waiting]
-    _begin(waiting, similar)
+    _begin(waiting)
+    unscore.remove_lists(session, _unrenewed_neighbours(waiting), ["SIMILAR"])
     waiting.sort(key=lambda pending: not pending.saved.held)  # First those that tie up memory.
     blocks = chain.from_iterable([_blocks(pending, scores=not workers) for pending in waiting])
     with closing(_ahead(blocks)) as stream:
@@ -131,17 +136,22 @@ def rewrite(session: Session, run: Row, model: FittedModel, data: Dataset, users
     return written
 
 
-def _begin(waiting: list[PendingModel], similar: bool) -> None:
-    """Each mapping's first model writes neighbours. Any earlier ones are renewed with their run."""
-    earlier = {(x["method"], x["scope"]) for x in runs.every(waiting[0].session) if x["similar"]}
-    first = {pending.run["scope"]: pending for pending in reversed(waiting)}.values()
+def _begin(waiting: list[PendingModel]) -> None:
     for pending in waiting:
-        own = {(pending.run["method"], scope) for scope in runs.scopes(pending.session.mapping)}
-        pending.run["similar"] = bool(own & earlier) or (similar and pending in first)
         if where := catalogue.conditions(pending.session, pending.run):
             pending.barred[:] = catalogue.barred_now(pending.session, where)
             pending.run.update(where=where, barred=catalogue.digest(pending.barred))
     waiting[0].session.write("runs/begin", runs=[pending.run for pending in waiting])
+
+
+def _unrenewed_neighbours(waiting: list[PendingModel]) -> list[Row]:
+    """The earlier runs whose SIMILAR relationships would otherwise outlive them."""
+    return [
+        run
+        for pending in waiting
+        for run in runs.named_here(pending.session, pending.run["method"])
+        if run["similar"] and not pending.run["similar"]
+    ]
 
 
 def _blocks(pending: PendingModel, scores: bool) -> Iterator[Block]:
@@ -170,7 +180,7 @@ def _ahead(blocks: Iterator[Block]) -> Generator[Block, None, None]:
 def _write(pending: PendingModel, blocks: Iterator[Block], workers: Workers | None) -> None:
     """Write one model's lists, which are the next in `blocks`, and complete its run."""
     session, run = pending.session, pending.run
-    names = {"run": run["run"], "method": run["method"]}
+    names = {"run": run["run"], "method": run["method"], "scopes": runs.scopes(session.mapping)}
 
     def write(what: str, count: int) -> int:
         found = 0
@@ -182,9 +192,9 @@ def _write(pending: PendingModel, blocks: Iterator[Block], workers: Workers | No
         return found
 
     def complete(tx: Transaction) -> None:
-        if pending.fingerprints is not None:
-            fingerprints.save(tx, run, pending.fingerprints)
-        tx.run("runs/complete", users=users, movies=movies, scopes=runs.scopes(tx.mapping), **names)
+        tx.run("runs/keep-previous", **names)
+        tx.run("runs/complete", users=users, movies=movies, **names)
+        fingerprints.record_lists(tx, run, pending.fingerprints)
 
     if workers:
         model = pending.saved.open()

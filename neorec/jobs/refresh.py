@@ -12,6 +12,7 @@ from neorec.database.scores import fingerprints, models, runs
 from neorec.database.scores.fingerprints import Fingerprints
 from neorec.database.session import Row, Session, Transaction
 from neorec.errors import InvalidInput
+from neorec.jobs import collapse
 
 DRIFT = 0.2  # Once this share of users has been refreshed, a full run is due.
 
@@ -21,10 +22,10 @@ class Basis(NamedTuple):
 
     run: Row
     model: "neorec.FittedModel"
-    fingerprints: Fingerprints
+    record: fingerprints.Record
 
 
-def refresh(session: Session, methods: str | Iterable[str] | None) -> list[Row]:
+def refresh(session: Session, methods: str | Iterable[str] | None, force: bool) -> list[Row]:
     """Refresh these recommenders, or all that are scored and can be."""
     with runs.writing(session, "refresh"), ThreadPoolExecutor(1) as pool:
         with progress.task("Finding the changed users"):
@@ -38,6 +39,10 @@ def refresh(session: Session, methods: str | Iterable[str] | None) -> list[Row]:
             for basis in _bases(session, latest, names, required=bool(methods)):
                 groups[sessions[basis.run["method"]].mapping].append(basis)
             now = {mapping: scans[mapping].result() for mapping in groups}
+        for mapping, bases in () if force else groups.items():
+            ratings = by_mapping[mapping].read("graph/size")[0]["ratings"]
+            for name in (basis.run["method"] for basis in bases):
+                collapse.refuse_lost_data(by_mapping[mapping], name, ratings, len(now[mapping]))
         return [
             row for key, bases in groups.items() for row in _group(by_mapping[key], bases, now[key])
         ]
@@ -76,30 +81,34 @@ def _basis(session: Session, run: Row) -> Basis | str:
 
 def _group(session: Session, bases: list[Basis], now: Fingerprints) -> list[Row]:
     """Refresh the recommenders of one mapping, which share an export."""
-    size, rows = session.read("graph/size")[0], []
-    changed = [fingerprints.changed(basis.run, basis.fingerprints, now) for basis in bases]
+    size, rows = fingerprints.graph_facts(session), []
+    changed = [fingerprints.changed(session, basis.run, basis.record, now) for basis in bases]
     if keys := [session.user_key(user) for user in sorted(set().union(*changed))]:
         present = session.read("graph/users-present", keys=keys)[0]["keys"]
         data = database.export.export(session, map(str, present))
-    for (run, model, _), users in zip(bases, changed, strict=True):
+    for (run, model, then), users in zip(bases, changed, strict=True):
         names = {"run": run["run"], "method": run["method"]}
         written, refreshed = 0, run.get("refreshedUsers", 0) + len(users)
         if users:
             session.write("runs/refresh-begin", users=users, **names)
             written = jobs.publish.rewrite(session, run, model, data, users)
-            _complete(session, names | size | {"refreshedUsers": refreshed}, now)
+            _complete(
+                session, names | size | {"refreshedUsers": refreshed}, now, then.refreshed + users
+            )
         due = None
         if refreshed > DRIFT * len(model.data.users):
             due = f"{refreshed:,} lists have been refreshed since the models were fitted"
         elif size["movies"] > run["movies"]:
             due = "the graph has new movies, which only a fit can bring into the lists"
+        elif fingerprints.movies_changed(run, size):
+            due = "movies have been deleted, replaced or given other keys since the fit"
         rows.append(names | {"users": written, "due": due})
     return rows
 
 
-def _complete(session: Session, run: Row, now: Fingerprints) -> None:
+def _complete(session: Session, run: Row, now: Fingerprints, refreshed: list[str]) -> None:
     def complete(tx: Transaction) -> None:
-        fingerprints.save(tx, run, now)
         tx.run("runs/refresh-complete", **run)
+        fingerprints.record_lists(tx, run, now, refreshed)
 
     session.transact(complete)

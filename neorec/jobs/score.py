@@ -12,8 +12,9 @@ from neorec.database.export import export
 from neorec.database.scores import fingerprints, runs
 from neorec.database.session import Row, Session
 from neorec.errors import InvalidInput, TooLarge
-from neorec.jobs import publish
+from neorec.jobs import collapse, forget, publish
 from neorec.jobs.publish import PendingModel
+from neorec.jobs.validation import Validation
 from neorec.methods.shared import Shared
 from neorec.recommenders.fitted import FittedModel
 from neorec.recommenders.fitting import fit
@@ -34,6 +35,8 @@ class Settings:
     variety: float
     scheduler: str | None
     skip_too_large: bool
+    similar: bool
+    force: bool
 
 
 def score(session: Session, recommenders: list[Recommender], settings: Settings) -> list[Row]:
@@ -48,12 +51,16 @@ def score(session: Session, recommenders: list[Recommender], settings: Settings)
         groups[session.mapped(recommender.graph).mapping].append(recommender)
     scheduler, run = settings.scheduler, runs.new_id()
     cluster = nullcontext() if scheduler is None else jobs.cluster.connected(scheduler)
-    with cluster as workers, publish.writing(session):
+    with progress.labelled(run), cluster as workers, publish.writing(session):
         for each in recommenders:
             runs.refuse_overwriting(session.mapped(each.graph), each.name, methods[each.name].name)
         waiting = [x for group in groups.values() for x in _fitted(session, group, run, settings)]
         waiting.sort(key=lambda pending: list(methods).index(pending.run["method"]))
-        return publish.write_back(waiting, workers=workers)
+        written = publish.write_back(waiting, workers)
+        by_label = {mapping.user: group[0].graph for mapping, group in groups.items()}
+        for graph in by_label.values():
+            forget.erase_deleted_users(session.mapped(graph), except_run=run)
+        return written
 
 
 def _fitted(
@@ -65,13 +72,20 @@ def _fitted(
     catalogue.barred_now(session, session.mapping.where)  # A typo is refused before any fit.
     # Taken first: a rating that arrives during the export then counts as a change.
     with progress.task("Taking the ratings' fingerprints"):
-        run: Row = session.read("graph/size")[0] | {"run": run_id, "top": settings.top}
+        run: Row = fingerprints.graph_facts(session) | {"run": run_id, "top": settings.top}
         _require_room(run["ratings"])
         ratings = fingerprints.current(session)
+    names = [recommender.name for recommender in recommenders]
+    for name in [] if settings.force else names:
+        collapse.refuse_lost_data(session, name, run["ratings"], len(ratings))
+    # The first writes neighbours, and any others that did so before renew theirs.
+    renewing = {name for name in names if any(x["similar"] for x in runs.named_here(session, name))}
+    _announce(run, len(names), len({names[0], *renewing}) * settings.similar)
     options = GraphOptions(settings.genres, settings.weight, settings.min_rating)
     times = any(recommender.create().reads_ratings for recommender in recommenders)
     data = export(session, ratings=times or options.read_ratings, timestamps=times)
     shared, waiting = Shared(data.with_options(**asdict(options))), []
+    validation = Validation(shared.data)
     for recommender in [] if settings.skip_too_large else recommenders:
         recommender.create().require_room(shared.data)
     # Those that need L+ come last, since its matrix stays.
@@ -79,14 +93,27 @@ def _fitted(
     for recommender in ordered:
         try:
             model = _fit(recommender, shared).with_variety(settings.variety)
-            facts = run | {"graph": dict(recommender.graph)}
+            facts = run | {"graph": dict(recommender.graph)} | validation.of(model)
+            if not settings.force:
+                collapse.refuse_lost_quality(session, model.name, facts)
             waiting.append(PendingModel.of(session, model, facts, ratings))
             del model
         except TooLarge as error:
             if not settings.skip_too_large or (recommender is ordered[-1] and not waiting):
                 raise
             progress.log.warning("Skipped %s. %s", recommender.name, error)
+    first = min((pending.run["method"] for pending in waiting), key=names.index)
+    for pending in waiting:
+        pending.run["similar"] = settings.similar and pending.run["method"] in {first, *renewing}
     return waiting
+
+
+def _announce(run: Row, lists: int, neighbours: int) -> None:
+    scores = lists * run["users"] * min(run["top"], run["movies"])
+    similar = neighbours * run["movies"] * min(runs.NEIGHBOURS, run["movies"] - 1)
+    if scores:
+        counts = f"{scores:,} SCORE and {similar:,} SIMILAR"
+        progress.log.info("This run stores up to %s relationships, in place of the last's.", counts)
 
 
 def _fit(recommender: Recommender, shared: Shared) -> FittedModel:

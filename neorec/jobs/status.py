@@ -16,6 +16,8 @@ COLUMNS = (
     "scale",
     "changed",
     "top",
+    "quality",
+    "popularQuality",
     "run",
     "updated",
 )
@@ -25,7 +27,7 @@ def status(session: Session) -> list[Row]:
     """A row for the graph, then one for each recommender that has been scored."""
     session.forget_keys()
     job, size = lock.holder(session), session.read("graph/size")[0]
-    scans: dict[Mapping, Fingerprints] = {}
+    scans: dict[Mapping, tuple[Row, Fingerprints]] = {}
     rows = [{"name": "graph", "state": _graph_state(session, job, size)} | size]
     rows[0]["scale"] = session.mapping.scale or None
     for run in runs.latest(session).values():
@@ -47,7 +49,9 @@ def _facts(run: Row) -> Row:
     return run | {"name": run["method"], "updated": when}
 
 
-def _state(session: Session, run: Row, job: str | None, scans: dict[Mapping, Fingerprints]) -> Row:
+def _state(
+    session: Session, run: Row, job: str | None, scans: dict[Mapping, tuple[Row, Fingerprints]]
+) -> Row:
     """A run that was killed could not say so: only a live holder of the lock is running."""
     if run["status"] == "running":
         return {"state": "running" if job == "score" else "interrupted"}
@@ -55,16 +59,13 @@ def _state(session: Session, run: Row, job: str | None, scans: dict[Mapping, Fin
         return {"state": "removing" if job in ("unscore", "load") else "interrupted"}
     if run["status"] != "complete":
         return {"state": run["status"]}
-    size, changed = session.read("graph/size")[0], None
-    if (then := fingerprints.saved(session, run)) is not None:
-        if session.mapping not in scans:
-            scans[session.mapping] = fingerprints.current(session)
-        changed = len(fingerprints.changed(run, then, scans[session.mapping]))
-    moved = run["ratings"] != size["ratings"] if changed is None else changed > 0
+    if session.mapping not in scans:
+        scans[session.mapping] = fingerprints.graph_facts(session), fingerprints.current(session)
+    (facts, now), then = scans[session.mapping], fingerprints.saved(session, run)
+    changed = then and len(fingerprints.changed(session, run, then, now))
+    moved = run["ratings"] != facts["ratings"] if changed is None else bool(changed)
     if "pending" in run:
         state = "running" if job == "refresh" else "interrupted"
-    elif moved or size["movies"] > run["movies"]:
-        state = "stale"
     else:
-        state = "scored"
+        state = "stale" if moved or fingerprints.movies_changed(run, facts) else "scored"
     return {"state": state, "changed": changed}

@@ -42,13 +42,16 @@ def test_a_models_lists_reasons_and_neighbours_are_written(loaded, method, monke
 
 
 def test_new_lists_replace_the_old_whether_longer_shorter_or_different(loaded):
+    previous = []
     for seed, top in (0, 5), (1, 9), (2, 3):
         model = neorec.fit("bpr", DATA, seed=seed, epochs=3)
         run = loaded.publish(model, top)["run"]
         lists = stored(loaded, "bpr")
         assert_from(lists, model, top)
         assert {s["run"] for entries in lists.values() for _, s in entries} == {run}
-        assert [found["run"] for found in score_runs(loaded)] == saved_runs() == [run]
+        assert [found["run"] for found in score_runs(loaded)] == [run]
+        assert saved_runs() == sorted([*previous, run])
+        previous = [run]
 
 
 def test_a_list_that_becomes_empty_is_removed(graph):

@@ -78,7 +78,7 @@ def assert_finished(graph, undisturbed):
         assert_same(lists, expected)
     assert [run["status"] for run in score_runs(graph)] == ["complete", "complete"]
     assert set(states(graph).values()) == {"loaded", "scored"}
-    assert len(list(machine.home().glob("models/*/*/*"))) == len(METHODS)
+    assert len(list(machine.home().glob("models/*/*/*"))) == 2 * len(METHODS)  # and the previous
 
 
 def at_batch(monkeypatch, nth, action):

@@ -6,8 +6,8 @@ import pytest
 import neorec
 from neorec import NeorecError, methods
 from neorec.database.ingest import rated
-from tests.datasets import planted_tastes
-from tests.jobs.scoring import rate, states
+from tests.datasets import from_pairs, planted_tastes
+from tests.jobs.scoring import rate, states, stored
 
 DATA = planted_tastes(users=20, movies=20, per_user=5)
 
@@ -40,6 +40,51 @@ def test_status_follows_the_graph_from_empty_to_stale(graph, cli):
         1,
     )
     assert "--changed" in advice
+
+
+REMADE = """
+MATCH (u:User {userId: '3'})-[r:RATED]->(m) WITH u, collect([m, properties(r)]) AS rated
+DETACH DELETE u
+CREATE (again:User {userId: '3'}) WITH again, rated UNWIND rated AS pair
+WITH again, pair[0] AS m, pair[1] AS values CREATE (again)-[r:RATED]->(m) SET r = values
+"""
+
+
+def test_a_user_who_is_deleted_and_made_again_gets_each_list_back(graph, cli):
+    graph.load(DATA)
+    assert cli("status", "--check").returncode == 1
+    graph.score(["lplus", "popular"], top=3)
+    assert cli("status", "--check").returncode == 0
+    graph.session.run(REMADE)
+    assert [row["changed"] for row in graph.status()] == [None, 1, 1]
+    assert (cli("status", "--check").returncode, cli("status").returncode) == (1, 0)
+    assert graph.refresh("lplus")[0]["users"] == 1
+    assert states(graph) == {"graph": "loaded", "lplus": "scored", "popular": "stale"}
+    graph.refresh()
+    assert set(states(graph).values()) == {"loaded", "scored"}
+    assert len(stored(graph, "popular")["3"]) == 3
+
+
+def test_a_user_who_can_have_no_list_is_not_stale(graph, cli):
+    graph.load(from_pairs("a:x a:y b:x"))
+    assert "Scored 1 of 2 users" in cli("score", "-m", "lplus").stderr
+    assert states(graph)["lplus"] == "scored"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "MATCH (m:Movie {movieId: 'unrated'}) DETACH DELETE m CREATE (:Movie {movieId: 'other'})",
+        "MATCH (m:Movie {movieId: 'x'}) SET m.movieId = 'other'",
+    ],
+)
+def test_other_movies_under_the_same_count_make_lists_stale(graph, change):
+    graph.load(data := from_pairs("a:x a:y b:x", movies="unrated"))
+    graph.score("lplus")
+    graph.publish(neorec.fit("popular", data))
+    graph.session.run(change)
+    assert "movies have been" in graph.refresh("lplus")[0]["due"]
+    assert states(graph) == {"graph": "loaded", "lplus": "stale", "popular": "stale"}
 
 
 def test_a_published_model_goes_stale_by_the_counts(graph):

@@ -1,7 +1,9 @@
-// For the user $key, or each user, a sum over their events and friends. A node's id costs no read.
+// For the user $key, or one of two halves of all, a sum over their events and friends. A node's id
+// costs no read.
 // The sine scatters the terms, so that two changes do not cancel. Integers add up in any order.
 CALL () {
-  WITH $key AS key WHERE key IS NULL MATCH (user:<user>) RETURN user
+  WITH $key AS key WHERE key IS NULL
+  MATCH (user:<user>) WHERE id(user) % 2 = $half RETURN user
   UNION ALL
   MATCH (user:<user> {<user_key>: $key}) RETURN user
 }

@@ -2,7 +2,8 @@
 UNWIND $owners AS id
 MATCH (owner) WHERE elementId(owner) = id
 MATCH (owner)-[s:SCORE|SIMILAR]->()
-WHERE s.run STARTS WITH 'neorec-' AND ($runs IS NULL OR [s.run, s.method] IN $runs)
+WHERE type(s) IN $types AND s.run STARTS WITH 'neorec-'
+  AND ($runs IS NULL OR [s.run, s.method] IN $runs)
 WITH collect(s) AS entries
 CALL (entries) {  // Nodes are locked first, as lists/write.cypher explains.
   UNWIND entries AS s

@@ -1,41 +1,108 @@
-"""One number per user that moves whenever their ratings do, whoever changed them.
+"""Telling whether the graph is still what a run's lists stand for, whoever changed it.
 
-The server works them out, so finding the changed users moves no rating over the network, and
-nothing is written on the users' own nodes.
+Each user has a number that moves whenever their ratings do. The server works them out, so finding
+the changed users moves no rating over the network, and nothing is written on the users' own nodes.
 """
+
+import hashlib
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 
 from neorec.database.session import Key, Row, Session, Transaction
 
 Fingerprints = dict[str, int]
 
 
+@dataclass(frozen=True)
+class Record:
+    """What a run's NeorecFingerprints node holds."""
+
+    totals: Fingerprints
+    listless: list[str] | None  # users who have ratings and got no list; format 1 does not say
+    refreshed: list[str]  # users whose list is newer than the model
+
+    def as_fitted(self) -> Fingerprints:
+        """The totals that the model's own lists stand for. No user's total is 0."""
+        return self.totals | dict.fromkeys(self.refreshed, 0)
+
+    def without(self, users: set[str]) -> "Record":
+        return Record(
+            {user: total for user, total in self.totals.items() if user not in users},
+            self.listless and [user for user in self.listless if user not in users],
+            [user for user in self.refreshed if user not in users],
+        )
+
+
 def current(session: Session) -> Fingerprints:
-    """The fingerprint of each user who has a rating."""
-    return _by_user(session.read("fingerprints/current", key=None)[0])
+    """The fingerprint of each user who has a rating. A statement uses only one core, so two run."""
+
+    def scan(half: int) -> Fingerprints:
+        return _by_user(session.read("fingerprints/current", key=None, half=half)[0])
+
+    with ThreadPoolExecutor(1) as pool:
+        other = pool.submit(scan, 1)
+        return scan(0) | other.result()
 
 
-def save(tx: Transaction, run: Row, fingerprints: Fingerprints) -> None:
-    """Record the ratings that a run's lists stand for."""
-    users, totals = list(fingerprints), list(fingerprints.values())
-    tx.run("fingerprints/save", run=run["run"], method=run["method"], users=users, totals=totals)
+def graph_facts(session: Session) -> Row:
+    """The graph's sizes, and a digest that moves if a movie comes, goes or changes its key."""
+    movies = repr(session.read("graph/movie-keys")).encode()
+    return session.read("graph/size")[0] | {"movieDigest": hashlib.sha256(movies).hexdigest()[:16]}
 
 
-def saved(session: Session, run: Row) -> Fingerprints | None:
+def movies_changed(run: Row, facts: Row) -> bool:
+    if "movieDigest" not in run:  # Format 1 has only the count.
+        return facts["movies"] != run["movies"]
+    return facts["movieDigest"] != run["movieDigest"]
+
+
+def save(tx: Transaction, run: Row, record: Record) -> None:
+    totals = {"users": list(record.totals), "totals": list(record.totals.values())}
+    lists = {"listless": record.listless, "refreshed": record.refreshed}
+    tx.run("fingerprints/save", run=run["run"], method=run["method"], **totals, **lists)
+
+
+def record_lists(
+    tx: Transaction, run: Row, totals: Fingerprints | None, refreshed: Iterable[str] = ()
+) -> None:
+    """Once a run's lists are written: count them, and note the ratings that they stand for."""
+    missing = _missing(tx, run)
+    lists = tx.run("graph/size")[0]["users"] - len(missing)
+    tx.run("runs/update", run=run["run"], method=run["method"], changes={"lists": lists})
+    if totals is not None:
+        save(tx, run, Record(totals, sorted(totals.keys() & missing), sorted(set(refreshed))))
+
+
+def saved(session: Session, run: Row) -> Record | None:
     """None for a model that was handed to `publish`: when its ratings were read is unknown."""
     rows = session.read("fingerprints/saved", run=run["run"], method=run["method"])
-    return _by_user(rows[0]) if rows else None
+    return Record(_by_user(rows[0]), rows[0]["listless"], rows[0]["refreshed"]) if rows else None
 
 
-def changed(run: Row, then: Fingerprints, now: Fingerprints) -> list[str]:
-    """The users whose fingerprint moved, and those whom an unfinished refresh may have reached."""
-    return sorted({user for user, _ in then.items() ^ now.items()}.union(run.get("pending", ())))
+def changed(session: Session, run: Row, then: Record, now: Fingerprints) -> list[str]:
+    """The users whose fingerprint moved, or whom an unfinished refresh may have reached.
+
+    So too those who have lost their list, as a user does who is deleted and made again.
+    """
+    users = {user for user, _ in then.totals.items() ^ now.items()}.union(run.get("pending", ()))
+    if then.listless is not None:
+        missing = session.transact(lambda tx: _missing(tx, run), write=False)
+        users |= (now.keys() & missing) - set(then.listless)
+    return sorted(users)
+
+
+def _missing(tx: Transaction, run: Row) -> list[str]:
+    label = f"(:{tx.mapping.user})"
+    keys = tx.run("lists/missing", method=run["method"], label=label)[0]["keys"]
+    return [str(int(key) if isinstance(key, float) else key) for key in keys]
 
 
 def unchanged(session: Session, run: Row, key: Key) -> bool:
     """Whether one user's events are those that the run's list stands for. False if unknown."""
     names = {"run": run["run"], "method": run["method"]}
     then = session.read("fingerprints/saved-one", id=str(key), **names)
-    now = session.read("fingerprints/current", key=key)[0]["totals"]
+    now = session.read("fingerprints/current", key=key, half=None)[0]["totals"]
     return bool(now) and now == [row["total"] for row in then] and "pending" not in run
 
 

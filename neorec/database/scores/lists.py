@@ -12,7 +12,7 @@ from neorec.database import kinds
 from neorec.database.failures import Rejected
 from neorec.database.session import Row, Session
 from neorec.database.statements import Generic
-from neorec.errors import Unavailable
+from neorec.errors import InvalidInput, Unavailable
 from neorec.parallel import spans
 from neorec.progress import Advance
 from neorec.ranking.top_k import Lists
@@ -48,6 +48,9 @@ def scores(
 ) -> Block:
     """These users' lists. That of a user with nothing to go by is empty."""
     offers = model.offers(model.histories[users], top, allowed)
+    require_numbers(model, users[offers.lists.counts == 0])  # Ranking passes over NaN.
+    if not np.isfinite(offers.lists.value).all():
+        raise _no_number(model)
     return Block(model.data.users, users, model.data.movies, *offers)
 
 
@@ -56,6 +59,19 @@ def neighbours(
 ) -> Block:
     return Block(
         model.data.movies, movies, model.data.movies, model.neighbours(movies, top, allowed)
+    )
+def require_numbers(model: FittedModel, users: np.ndarray) -> None:
+    """Refuse a model that gives one of these users a score of NaN or infinity."""
+    users = users[model.model.knows(model.histories[users])] if len(users) else users
+    for rows in model.blocks(len(users)):
+        if not model.model.scores(model.histories[users[rows]]).max() < np.inf:
+            raise _no_number(model)
+
+
+def _no_number(model: FittedModel) -> InvalidInput:
+    return InvalidInput(
+        f"{model.name} gave a score that is not a number, so its run was stopped. "
+        "Check its parameters, and the ratings' values."
     )
 
 

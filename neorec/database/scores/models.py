@@ -16,6 +16,8 @@ from neorec import artifacts, machine
 from neorec.database.scores import runs
 from neorec.database.session import Row, Session
 
+DROPPED = "dropped"  # in place of the checksum of a model that was given up
+
 
 def folder(session: Session, run: Row) -> Path:
     return machine.home() / "models" / _database(session) / run["run"] / run["method"]
@@ -50,10 +52,16 @@ def current(session: Session, name: str) -> "neorec.FittedModel | None":
     return next((load(session, run) for run in complete if run["method"] == name), None)
 
 
+def drop(session: Session, run: Row) -> None:
+    """Give up a run's model. This changes `run["checksum"]`, so that `prune` takes its copies."""
+    shutil.rmtree(folder(session, run), ignore_errors=True)
+    run["checksum"] = DROPPED
+
+
 def prune(session: Session) -> None:
-    """Drop the models and fingerprints that no complete run of this database needs."""
+    """Drop the models and fingerprints that no complete or previous run of this database needs."""
     session.write("fingerprints/prune")
-    needed = _complete(session)
+    needed = runs.with_models(session)
     names = {(run["run"], run["method"]) for run in needed}
     if store := _store():
         _prune_store(session, store, needed)

@@ -33,6 +33,22 @@ def every(session: Session) -> list[Row]:
     return [{key: x for key, x in row["run"].items() if x is not None} for row in rows]
 
 
+def previous(session: Session) -> list[Row]:
+    """The properties of the run that each complete one replaced, which a rollback returns to."""
+    return [row["run"] for row in session.read("runs/previous")]
+
+
+def with_models(session: Session) -> list[Row]:
+    """The runs whose models are kept."""
+    return [run for run in every(session) if run["status"] == "complete"] + previous(session)
+
+
+def named_here(session: Session, name: str) -> list[Row]:
+    """The runs of one name that were made under exactly this mapping."""
+    own = scopes(session.mapping)
+    return [run for run in every(session) if run["method"] == name and run["scope"] in own]
+
+
 def session_of(session: Session, run: Row) -> Session:
     """The session under the mapping of a run's recommender."""
     return session.mapped(json.loads(run.get("graph", "{}")))

@@ -1,0 +1,3 @@
+MATCH (user:<user>) WHERE user.<user_key> IN $keys
+DETACH DELETE user
+RETURN count(*) AS users

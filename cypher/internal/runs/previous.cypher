@@ -1,0 +1,2 @@
+MATCH (run:NeorecPreviousRun)
+RETURN properties(run) AS run ORDER BY run.started DESC, run.method

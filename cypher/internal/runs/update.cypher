@@ -1,0 +1,2 @@
+MATCH (run:ScoreRun|NeorecPreviousRun {run: $run, method: $method})
+SET run += $changes

@@ -1,0 +1,74 @@
+"""An erased person is in no file of the home, and in no node."""
+
+import pandas as pd
+import pytest
+
+import neorec
+from neorec import Dataset, NotFound, machine
+from tests.datasets import planted_tastes
+from tests.graph import snapshot
+from tests.jobs.scoring import assert_from, rate, states, stored
+
+PERSON = "the-one-to-erase"
+RATINGS = (
+    planted_tastes(users=24, movies=30, per_user=6).to_frame().replace({"user": {"5": PERSON}})
+)
+USERS = pd.DataFrame({"user": RATINGS["user"].unique(), "age": range(20, 44)})
+FRIENDS = pd.DataFrame({"user": ["1", "1"], "friend": [PERSON, "2"]})
+METHODS = ["lplus", neorec.Recommender("ca-bpr", "ca-bpr", {"epochs": 3})]
+
+
+def traces(graph):
+    """The saved models that hold the person, and the nodes and relationships that name them."""
+    folders = {file.parent for file in machine.home().rglob("model.json")}
+    holding = [x for x in folders if PERSON in repr(list(neorec.load_model(x).data.users[:]))]
+    files = [
+        x for x in machine.home().rglob("*") if x.is_file() and PERSON.encode() in x.read_bytes()
+    ]
+    return len(holding), bool(files or holding), PERSON in repr(snapshot(graph))
+
+
+@pytest.fixture
+def twice(graph, request, monkeypatch):
+    """Scored twice, so that there are models for a rollback too."""
+    if getattr(request, "param", None) == "a store":
+        monkeypatch.setenv("NEOREC_MODELS", str(machine.home() / "store"))
+    graph.load(Dataset.from_tables(RATINGS, users=USERS, friends=FRIENDS))
+    graph.score(METHODS, top=3, variety=0.3)
+    graph.score(METHODS, top=4)
+    assert traces(graph)[0] >= 4
+    return graph
+
+
+@pytest.mark.parametrize("twice", ["the home", "a store"], indirect=True)
+def test_forget_leaves_no_trace_and_everything_else_working(twice, cli):
+    others = stored(twice, "lplus")
+    del others[PERSON]
+    assert cli("forget", PERSON).returncode == 1  # Nobody confirms.
+    assert "Users deleted: 1. Saved models that held one: 4." in cli("forget", PERSON, "-y").stderr
+    assert traces(twice) == (0, False, False)
+    assert stored(twice, "lplus") == others
+    for method in METHODS:
+        fresh = neorec.fit(method, twice.export())
+        kept = twice.saved_model(fresh.name).recommend()
+        pd.testing.assert_frame_equal(kept, fresh.recommend())
+    twice.rollback()
+    assert_from(stored(twice, "lplus"), neorec.fit("lplus", twice.export()).with_variety(0.3), 3)
+    assert traces(twice) == (0, False, False)
+    with pytest.raises(NotFound, match=PERSON):
+        twice.forget(PERSON)
+
+
+def test_a_deleted_user_goes_with_the_next_full_run_of_any_method(twice):
+    rate(twice, PERSON, "29")
+    twice.refresh()
+    twice.session.run("MATCH (u:User {userId: $id}) DETACH DELETE u", {"id": PERSON})
+    twice.refresh()
+    twice.score("lplus")
+    assert traces(twice) == (0, False, False)
+    assert set(states(twice).values()) == {"loaded", "scored"}
+
+
+def test_forget_finds_someone_whose_node_is_gone_already(twice):
+    twice.session.run("MATCH (u:User {userId: $id}) DETACH DELETE u", {"id": PERSON})
+    assert twice.forget(PERSON) == {"users": 0, "models": 4}
