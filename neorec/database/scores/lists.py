@@ -60,6 +60,8 @@ def neighbours(
     return Block(
         model.data.movies, movies, model.data.movies, model.neighbours(movies, top, allowed)
     )
+
+
 def require_numbers(model: FittedModel, users: np.ndarray) -> None:
     """Refuse a model that gives one of these users a score of NaN or infinity."""
     users = users[model.model.knows(model.histories[users])] if len(users) else users
