@@ -2,24 +2,21 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
+import pandas as pd
 import typer
 
 import neorec
 from neorec import machine
+from neorec.analysis import Network
 from neorec.cli.analyze_options import GraphOptions, WritableGraphOptions
 from neorec.cli.model_options import chosen_methods
 from neorec.cli.option_groups import with_group
 from neorec.cli.source_options import Ratings
 from neorec.cli.terminal import say, show
+from neorec.data.dataset import Dataset
 from neorec.errors import InvalidInput, NeorecError, NotFound
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from neorec.analysis import Network
-    from neorec.data.dataset import Dataset
 
 app = typer.Typer(
     help="Analyse the graph: centrality, clusters, outliers, a map.", no_args_is_help=True
@@ -195,7 +192,7 @@ def draw_map(
     say(f"Wrote the map. Open {output.resolve().as_uri()}")
 
 
-def _recommended(options: Ratings, data: "Dataset", user: str, method: str | None) -> list[str]:
+def _recommended(options: Ratings, data: Dataset, user: str, method: str | None) -> list[str]:
     """The list that `neorec recommend` gives or, for files and unscored graphs, a new one."""
     data.users.positions([user])
     if options.source is None:
@@ -208,5 +205,5 @@ def _recommended(options: Ratings, data: "Dataset", user: str, method: str | Non
     return neorec.fit(chosen, data).recommend([user])["movie"].tolist()
 
 
-def _labelled(table: "pd.DataFrame", network: "Network", label: str | None) -> "pd.DataFrame":
+def _labelled(table: pd.DataFrame, network: Network, label: str | None) -> pd.DataFrame:
     return table[table["label"].isin(network.nodes["label"][network.labelled(label)].unique())]

@@ -2,18 +2,17 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
+import pandas as pd
 import typer
 
+from neorec import analysis
+from neorec.analysis import Network
 from neorec.cli.source_options import Ratings
 from neorec.cli.terminal import Format, FormatOption, say, show
 from neorec.errors import InvalidInput
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from neorec.analysis import Network
+from neorec.sources import graphs
 
 EdgesOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Analyse this list of source, target[, weight].")
@@ -41,11 +40,8 @@ class GraphOptions(Ratings):
     points: PointsOption = None
     format: FormatOption = Format.table
 
-    def network(self) -> "Network":
+    def network(self) -> Network:
         # Slow to import, and `--help` needs neither.
-        from neorec import analysis
-        from neorec.sources import graphs
-
         if sum(given is not None for given in (self.source, self.edges, self.points)) > 1:
             raise InvalidInput("Give only one of SOURCE, --edges and --points.")
         of_ratings = self.describe_a_source or self.weight or self.min_rating is not None
@@ -60,7 +56,7 @@ class GraphOptions(Ratings):
             return analysis.neighbour_graph(graphs.read_points(self.points))
         return analysis.Network.of(self.data(timestamps=False))
 
-    def show(self, rows: "pd.DataFrame", k: int | None = None) -> None:
+    def show(self, rows: pd.DataFrame, k: int | None = None) -> None:
         """Print the first k rows. Without k a table is cut short, and JSON and CSV are whole."""
         if k is None and self.format is Format.table and len(rows) > TABLE_ROWS:
             say(f"The first {TABLE_ROWS} of {len(rows):,} rows. For more, use -k or --format csv.")
@@ -82,7 +78,7 @@ class WritableGraphOptions(GraphOptions):
                 "--edges or --points. Load the data first, or save the rows with --format csv."
             )
 
-    def store(self, table: "pd.DataFrame") -> None:
+    def store(self, table: pd.DataFrame) -> None:
         if self.write:
             with self.database() as graph:
                 nodes = graph.annotate(table, self.prefix)
