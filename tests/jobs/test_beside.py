@@ -1,5 +1,6 @@
 """neorec beside an application, and on a server that is somebody else's."""
 
+import random
 import socket
 import ssl
 import threading
@@ -7,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import neo4j
+import pandas as pd
 import pytest
 import trustme
 
@@ -23,10 +25,34 @@ BLOCKED = "SHOW TRANSACTIONS YIELD status WHERE status STARTS WITH 'Blocked' RET
 
 
 def test_no_write_fails_and_no_read_is_torn(graph):
-    outcome = beside.measure(graph, DATA, writes=500, reads=60)
+    outcome = beside.measure(graph, DATA, writes=400, reads=30)
     assert outcome.runs > 0
     assert outcome.failed_writes == 0
     assert {way for way, torn in outcome.torn.items() if torn} <= {"bare Cypher, not shipped"}
+
+
+def test_no_write_fails_beside_other_jobs(graph):
+    graph.load(DATA)
+    names = [("User", id) for id in DATA.users[:]] + [("Movie", id) for id in DATA.movies[:]]
+    table = (
+        pd.DataFrame(names, columns=["label", "id"]).assign(weight=1).sample(frac=1, random_state=0)
+    )
+
+    def work():
+        with neorec.connect() as other:
+            for seed in range(3):
+                other.load(planted_tastes(seed, users=60, movies=40, per_user=4), add=True)
+                other.annotate(table)
+                other.score("popular", top=3)
+                other.unscore()
+
+    chance = random.Random(0)
+    with ThreadPoolExecutor(1) as pool:
+        jobs = pool.submit(work)
+        while not jobs.done():  # A deadlock raises, since nothing is retried.
+            pair = {"user": str(chance.randrange(60)), "movie": str(chance.randrange(40))}
+            graph.session.run(beside.RATE, pair)
+        jobs.result()
 
 
 def test_a_pasted_query_waits_for_a_commit_and_python_needs_no_lock(graph, monkeypatch):

@@ -12,9 +12,12 @@ CALL () {
   MATCH (genre:<genre>) WHERE toStringOrNull(genre.<genre_key>) = row.key
   RETURN genre AS node, row.values AS results
 }
-SET node += results,
-    node.neorecAnalysis =
+// Locks are taken as an application's MERGE takes them: by id, and the stronger one first, which a
+// SET that reads its own property does.
+WITH node, results ORDER BY id(node)
+SET node.neorecAnalysis =
       [entry IN coalesce(node.neorecAnalysis, []) WHERE NOT split(entry, '=')[0] IN keys(results)]
       + [property IN keys(results) WHERE results[property] IS NOT NULL
-         | property + '=' + toString(results[property])]
+         | property + '=' + toString(results[property])],
+    node += results
 RETURN count(*) AS nodes

@@ -133,6 +133,9 @@ def write(
 
     def write_batch(batch: Batch, tx: Transaction) -> Tally:
         own = np.unique(batch.user)
+        if has_rated.any():  # Then an application may be writing ratings too.
+            ends = {"users": batch.users[own], "movies": batch.movies[np.unique(batch.movie)]}
+            tx.of_kind(type).run("load/ratings-lock", **{k: x.tolist() for k, x in ends.items()})
         return work(batch, own if tx.is_retry else own[has_rated[own]], tx.of_kind(type))
 
     def write_share(writer: int, advance: progress.Advance) -> Tally:
