@@ -1,6 +1,6 @@
 // One user's best unseen movies in a genre.
 // This filters the stored list, so it may come up short. `neorec recommend --genre` fills it.
-WITH '42' AS userId, 'Drama' AS genre, 'blend' AS method
+WITH '42' AS userId, 'Thriller' AS genre, 'blend' AS method
 OPTIONAL CALL (*) {
   MATCH (user:User {userId: userId})
   REMOVE user.neorecLock  // Changes nothing, but waits while a run commits this list.

@@ -154,7 +154,9 @@ def show_explanation(answer: Answer, format: Format, largest: int = LARGEST) -> 
         rows += _shortened(alike, largest)
         if kind != "evidence":
             shares[part] += _total(alike)
-    _show(answer, rows, format, ("part", "kind", "movie", "title", "contribution"))
+    in_words = len(shares) > 1 and any(row["reason"] for row in rows)
+    told = ("reason",) if in_words else ("kind", "movie", "title")
+    _show(answer, rows, format, ("part", *told, "contribution"))
     if len(shares) > 1:
         print("Each part's share:", ", ".join(f"{part} {x:.4g}" for part, x in shares.items()))
     return None
@@ -167,7 +169,10 @@ def _shortened(rows: list[dict[str, Any]], largest: int) -> list[dict[str, Any]]
     shown, rest = sorted(ranked[:largest], key=lambda row: -row["contribution"]), ranked[largest:]
     total = None if rest[0]["kind"] == "evidence" else _total(rest)
     title = f"{len(rest):,} other movies"
-    return [*shown, rest[0] | {"movie": None, "title": title, "contribution": total}]
+    return [
+        *shown,
+        rest[0] | {"movie": None, "title": title, "reason": title, "contribution": total},
+    ]
 
 
 def _total(rows: list[dict[str, Any]]) -> float:

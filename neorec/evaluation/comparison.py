@@ -127,7 +127,7 @@ def _runs(
     cutoffs: list[int],
 ) -> Iterator[_Run]:
     with progress.task(f"Fitting {method.name}"):
-        model, fit_seconds = _timed(fit, method, fold.train)
+        model, fit_seconds = _timed(fit, method, fold.train, shared=fold.shared)
     options = {"relevant": relevant, "cutoffs": cutoffs, "among": fold.among}
     for variety in varieties:
         varied = model.with_variety(variety)

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from neorec.data import holdout
+from neorec.data import holdout, sequences
 from neorec.data.dataset import Dataset
 from neorec.data.events import GOAL, Events
 from neorec.errors import InvalidInput, option
+from neorec.methods.question import Question
+from neorec.methods.shared import Shared
 from neorec.progress import log
 
 MOST_FOLDS = 100
@@ -16,11 +19,20 @@ MOST_FOLDS = 100
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    """Ratings to learn from, and ratings to find. `among` masks the movies to rank, if not all."""
+    """Ratings to learn from, and ratings to find. `among` masks the movies to rank, if not all.
+
+    `question` is all that a method is told of the test: its kind and its size.
+    """
 
     train: Dataset
     held_out: Dataset
     among: np.ndarray | None = None
+    question: Question | None = None
+
+    @property
+    def shared(self) -> Shared:
+        """A fresh one for a fit on `train`."""
+        return Shared(self.train, self.question)
 
 
 def folds_of(
@@ -32,7 +44,8 @@ def folds_of(
     if test is not None:
         return iter([_given(data, test)])
     name, size = parse(split)
-    return SPLITS[name].make(data, size, seed)
+    question = SPLITS[name].asks(data, size)
+    return (replace(fold, question=question) for fold in SPLITS[name].make(data, size, seed))
 
 
 def parse(split: str) -> tuple[str, float]:
@@ -91,7 +104,29 @@ def _given(data: Dataset, test: Dataset) -> Fold:
     cold = np.zeros(len(data.movies), bool)
     cold[np.setdiff1d(held.movie, train.events.movie)] = True
     train = holdout.without_tags(train, held, _test_begins(train.ratings, held), cold)
-    return _fold(train, replace(data, events=held))
+    fold = _fold(train, replace(data, events=held))
+    return replace(fold, question=_question_of(fold.train, fold.held_out.targets))
+
+
+def _question_of(train: Dataset, held: Events) -> Question:
+    """What a given test asks, as its times show."""
+    count, known = _per_user(held), train.targets
+    if np.mean(np.isin(held.movie, known.movie)) < 1 / 2:
+        return Question("cold", len(held) / (len(held) + len(known)))
+    if held.timestamp is None or known.timestamp is None:
+        return Question("any", count)
+    first = holdout.first_times(held)
+    if not (known.timestamp > first.min()).any():
+        return Question("later", len(held) / (len(held) + len(known)))
+    if (known.timestamp > first[known.user]).any():
+        return Question("any", count)
+    return Question("next", _per_user(held, by_moment=True) if train.repeats else count)
+
+
+def _per_user(events: Events, by_moment: bool = False) -> int:
+    """The median number of events, or of moments, among the users who have any."""
+    counts = np.bincount(events.user, 1 / sequences.ages(events)[1] if by_moment else None)
+    return round(np.median(counts[counts > 0]))
 
 
 def _test_begins(train: Events, held: Events) -> np.ndarray | float | None:
@@ -162,21 +197,40 @@ def _timestamps(data: Dataset) -> np.ndarray:
 @dataclass(frozen=True)
 class _Split:
     make: Callable[[Dataset, float, int], Iterator[Fold]]
+    asks: Callable[[Dataset, float], Question]
     description: str
     size: float
     takes: str
     between: tuple[float, float]
 
 
+def _asks(kind: Any) -> Callable[[Dataset, float], Question]:
+    return lambda data, size: Question(kind, size)
+
+
+def _asks_a_fold(data: Dataset, count: float) -> Question:
+    return Question("any", max(_per_user(data.targets) // count, 1))
+
+
 _COUNT = "a whole number of ratings per user", (0, 2**31)
 _SHARE = "a share between 0 and 1", (0, 1)
 _FOLDS = f"from 2 to {MOST_FOLDS} folds", (1, MOST_FOLDS + 1)
 SPLITS = {
-    "random": _Split(_random, "up to {} random ratings held out per user", 10, *_COUNT),
-    "latest": _Split(_latest, "up to {} latest ratings held out per user", 10, *_COUNT),
-    "folds": _Split(_folds, "{} folds", 5, *_FOLDS),
-    "time": _Split(_time, "the latest {:.0%} of all ratings held out", 0.2, *_SHARE),
+    "random": _Split(
+        _random, _asks("any"), "up to {} random ratings held out per user", 10, *_COUNT
+    ),
+    "latest": _Split(
+        _latest, _asks("next"), "up to {} latest ratings held out per user", 10, *_COUNT
+    ),
+    "folds": _Split(_folds, _asks_a_fold, "{} folds", 5, *_FOLDS),
+    "time": _Split(
+        _time, _asks("later"), "the latest {:.0%} of all ratings held out", 0.2, *_SHARE
+    ),
     "cold": _Split(
-        _cold, "{:.0%} of the movies held out and ranked among themselves", 0.2, *_SHARE
+        _cold,
+        _asks("cold"),
+        "{:.0%} of the movies held out and ranked among themselves",
+        0.2,
+        *_SHARE,
     ),
 }

@@ -78,7 +78,7 @@ def tune(
     relevant_ratings(fold.held_out.ratings, relevant, fold.among)  # refuse before any fitting
 
     def objective(candidate: Method) -> float:
-        model = fit(candidate, fold.train)
+        model = fit(candidate, fold.train, shared=fold.shared)
         found = measure(model, fold.held_out, relevant=relevant, cutoffs=[cutoff], among=fold.among)
         return found.means[metric]
 

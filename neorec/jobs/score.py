@@ -83,7 +83,7 @@ def _fitted(
     _announce(run, len(names), len({names[0], *renewing}) * settings.similar)
     options = GraphOptions(settings.genres, settings.weight, settings.min_rating)
     times = any(recommender.create().reads_ratings for recommender in recommenders)
-    data = export(session, ratings=times or options.read_ratings, timestamps=times)
+    data = export(session, timestamps=times)  # Stars tell which movies are fit to be reasons.
     shared, waiting = Shared(data.with_options(**asdict(options))), []
     validation = Validation(shared.data)
     for recommender in [] if settings.skip_too_large else recommenders:

@@ -22,6 +22,8 @@ METHODS = {
     "ca-bpr": "bpr.content_aware:CaBpr",
     "ease": "linear.ease:Ease",
     "rp3beta": "linear.rp3beta:Rp3Beta",
+    "order": "linear.order:Order",
+    "laplacian-filter": "linear.laplacian_filter:LaplacianFilter",
     "popular": "popular:Popular",
 }
 DEFAULT_METHODS = ("blend", "lplus", "commute", "bpr")

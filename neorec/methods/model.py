@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from neorec.data.histories import Histories
-from neorec.ranking.reasons import Explanations
+from neorec.ranking.reasons import Explainer
 from neorec.storable import Storable
 
 
@@ -34,7 +34,7 @@ class Model(Storable, ABC):
         """A mask of the users about whom the model has anything to go on."""
         return np.diff(histories.edges.indptr) > 0
 
-    def explanations(self, histories: Histories) -> Explanations | None:
+    def explanations(self, histories: Histories) -> Explainer | None:
         """How these users' scores split up. With None, movies with like audiences are cited."""
         return None
 

@@ -6,15 +6,19 @@ from typing import Any, TypeVar
 from neorec.data.dataset import Dataset
 from neorec.linalg.laplacian import Laplacian
 from neorec.linalg.pseudoinverse import Pseudoinverse
+from neorec.methods.question import Question
 
 T = TypeVar("T")
 
 
 class Shared:
-    """Whoever runs the fits makes one and passes it to each. Dropping it frees what it holds."""
+    """Whoever runs the fits makes one and passes it to each. Dropping it frees what it holds.
 
-    def __init__(self, data: Dataset) -> None:
-        self.data = data
+    An evaluation also tells the fits which `question` its split asks.
+    """
+
+    def __init__(self, data: Dataset, question: Question | None = None) -> None:
+        self.data, self.question = data, question
         self._results: dict[Hashable, Any] = {}
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:

@@ -6,17 +6,19 @@ Amounts travel flat: for each (user, movie) pair in turn, one amount per rating 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from neorec import parallel
-from neorec.data.events import Events, offsets_of
+from neorec.data.events import Events
 from neorec.data.histories import Histories
 from neorec.parallel import kernel
 from neorec.ranking.top_k import Lists, select
 
 REASONS = 3
+LIKED = "you liked"
+WEAK = 0.3  # a reason with less than this share of the best one's weight is left out
 MOVIES_PER_CHUNK = 64
 AMOUNTS_PER_CHUNK = 1 << 22
 
@@ -24,12 +26,39 @@ Amounts = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 class Entry(NamedTuple):
-    """One row of an explanation. `part` is None in a model that has no parts."""
+    """One row of an explanation. `part` is None in a model that has no parts.
+
+    `words` give the evidence, up to the place where the title of `movie` goes.
+    """
 
     part: str | None
     kind: str
     movie: int | None
     amount: float
+    words: str = ""
+
+    def sentence(self, titles: np.ndarray) -> str:
+        """The evidence in words, such as "people turn to this after Alien"."""
+        return self.words if self.movie is None else f"{self.words} {titles[self.movie]}"
+
+
+class Explained(NamedTuple):
+    """For each entry of some lists: its reasons, its share from each of the model's `parts` if
+    there are any, and if asked for, the one piece of evidence to tell first."""
+
+    reasons: Lists
+    shares: np.ndarray | None
+    leads: list[Entry] | None
+
+
+class Explainer(Protocol):
+    """How the scores of some histories come about."""
+
+    def of_lists(self, lists: Lists, worded: bool = False) -> Explained:
+        """For a list of movies and scores per history. Only if `worded` are there `leads`."""
+
+    def account(self, user: np.ndarray, movie: np.ndarray, score: float) -> list[Entry]:
+        """The entries behind one pair's score."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +66,8 @@ class Explanations:
     """How the scores of some histories split over their ratings.
 
     `amounts(users, movies)` gives the amounts of those pairs, and `citable` masks the ratings that
-    may be given as a reason. Unless `exact`, the amounts are evidence and no part of the score.
+    count, of which only liked ones are reasons. Unless `exact`, the amounts are evidence and no
+    part of the score.
     """
 
     ratings: Events
@@ -62,22 +92,32 @@ class Explanations:
         amounts = partial(gather, histories.ratings, weight, affinity)
         return cls(histories.ratings, citable, amounts, exact=emphasis is not None)
 
-    def strongest(self, users: np.ndarray, movies: np.ndarray, count: int = REASONS) -> Lists:
-        """For each pair, the user's `count` citable movies with the largest amounts."""
-        users, rated = users.astype(np.int64), (self.ratings.offsets, self.ratings.movie)
+    def of_lists(self, lists: Lists, worded: bool = False) -> Explained:
+        users, movies = lists.owner, lists.movie
         found = np.zeros(len(users), np.int64)
-        because, value = np.empty((len(users), count), np.int32), np.empty((len(users), count))
+        because, value = np.empty((len(users), REASONS), np.int32), np.empty((len(users), REASONS))
+        rated, liked = self.ratings, (self.citable & self.ratings.liked).astype(np.float32)
 
         def explain(pairs: np.ndarray) -> None:
-            flat = self.amounts(users[pairs], movies[pairs])
-            _strongest(*rated, self.citable, flat, users, pairs, found, because, value)
+            own = users[pairs]
+            spans = rated.offsets[own], rated.counts[own]
+            amounts = self.amounts(own, movies[pairs])
+            found[pairs], because[pairs], value[pairs] = _reasons(
+                *spans, rated.movie, liked, amounts
+            )
 
-        parallel.run(explain, _by_movie(self.ratings, users, movies))
-        return Lists.from_rows(found, because, value)
-
-    def shares(self, users: np.ndarray, movies: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        """The score of each pair, split into a column for each of the model's `parts`."""
-        return np.empty((len(scores), 0))
+        parallel.run(explain, _by_movie(rated, users, movies))
+        reasons = Lists.from_rows(found, because, value)
+        if not worded:
+            return Explained(reasons, None, None)
+        kind = "contribution" if self.exact else "evidence"
+        leads = [
+            Entry(None, kind, int(cited), float(amount), LIKED)
+            if count
+            else Entry(None, kind, None, 0)
+            for count, cited, amount in zip(found, because[:, 0], value[:, 0], strict=True)
+        ]
+        return Explained(reasons, None, leads)
 
     def account(self, user: np.ndarray, movie: np.ndarray, score: float) -> list[Entry]:
         """The entries behind one pair's score: the largest first, then what no movie explains."""
@@ -85,17 +125,26 @@ class Explanations:
         cited = self.citable[own]
         amounts, movies = self.amounts(user, movie)[cited], self.ratings.movie[own][cited]
         if not self.exact:
-            return ranked(None, "evidence", movies, amounts)
-        entries = ranked(None, "contribution", movies, amounts)
+            return _ranked("evidence", movies, amounts)
+        entries = _ranked("contribution", movies, amounts)
         if self.via_friends and (share := float(self.via_friends(user, movie)[0])):
-            entries.append(Entry("friends", "share", None, share))
-        return [*entries, Entry(None, "constant", None, score - sum(x.amount for x in entries))]
+            entries.append(Entry("friends", "share", None, share, "by way of your friends"))
+        rest = score - sum(entry.amount for entry in entries)
+        return [*entries, Entry(None, "constant", None, rest, "whatever your history")]
 
 
-def ranked(part: str | None, kind: str, movies: np.ndarray, amounts: np.ndarray) -> list[Entry]:
+def convincing(
+    offsets: np.ndarray, movie: np.ndarray, amounts: np.ndarray, credit: np.ndarray
+) -> Lists:
+    """Each pair's reasons, from the movies between its `offsets`: the largest amounts x credit."""
+    spans = offsets[:-1], np.diff(offsets)
+    return Lists.from_rows(*_reasons(*spans, movie, credit.astype(np.float32), amounts))
+
+
+def _ranked(kind: str, movies: np.ndarray, amounts: np.ndarray) -> list[Entry]:
     """An entry per movie, the largest amount first."""
     order = np.argsort(-amounts, kind="stable")
-    return [Entry(part, kind, movies[i], float(amounts[i])) for i in order]
+    return [Entry(None, kind, movies[i], float(amounts[i]), "your history has") for i in order]
 
 
 def gather(
@@ -111,19 +160,6 @@ def gather(
     amounts = np.empty(ratings.counts[users].sum())
     _gather(ratings.offsets, ratings.movie, history, rows, row, users.astype(np.int64), amounts)
     return amounts
-
-
-def totals(ratings: Events, amounts: Amounts, users: np.ndarray, movies: np.ndarray) -> np.ndarray:
-    """The sum of each pair's amounts."""
-    total = np.zeros(len(users))
-
-    def add(pairs: np.ndarray) -> None:
-        pairs = pairs[ratings.counts[users[pairs]] > 0]
-        starts = offsets_of(ratings.counts[users[pairs]])[:-1]
-        total[pairs] = np.add.reduceat(amounts(users[pairs], movies[pairs]), starts)
-
-    parallel.run(add, _by_movie(ratings, users, movies))
-    return total
 
 
 def _by_movie(ratings: Events, users: np.ndarray, movies: np.ndarray) -> list[np.ndarray]:
@@ -157,27 +193,33 @@ def _gather(
 
 
 @kernel
-def _strongest(
-    offsets: np.ndarray,
+def _reasons(
+    first: np.ndarray,
+    counts: np.ndarray,
     movie: np.ndarray,
-    citable: np.ndarray,
+    credit: np.ndarray,
     amounts: np.ndarray,
-    users: np.ndarray,
-    pairs: np.ndarray,
-    found: np.ndarray,
-    because: np.ndarray,
-    value: np.ndarray,
-) -> None:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Pair i has `counts[i]` movies and credits from `first[i]`, and as many amounts in its turn.
+
+    Adjacent entries of one movie count as one. Returns the arguments of `Lists.from_rows`.
+    """
+    found = np.zeros(len(first), np.int64)
+    because, value = np.empty((len(first), REASONS), np.int32), np.empty((len(first), REASONS))
     start = 0
-    for pair in pairs:
-        first, last = offsets[users[pair]], offsets[users[pair] + 1]
-        own, allowed = amounts[start : start + last - first], citable[first:last]
-        start += last - first
+    for pair in range(len(first)):
+        own, rows = amounts[start : start + counts[pair]], slice(first[pair], None)
+        movies, credits, weight = movie[rows], credit[rows], np.empty(len(own))
+        start += len(own)
         for i in range(len(own)):
-            own[i] = own[i] if allowed[i] else -np.inf
-        count = select(own, because[pair], value[pair])
-        while count > 1 and value[pair, count - 1] <= 0:  # what speaks against is no reason
+            if i and movies[i] == movies[i - 1] and credits[i] > 0 and credits[i - 1] > 0:
+                own[i], weight[i - 1] = own[i] + own[i - 1], -np.inf
+            weight[i] = own[i] * credits[i] if credits[i] > 0 else -np.inf
+        chosen, best = because[pair], value[pair]
+        count = select(weight, chosen, best)
+        while count > 1 and best[count - 1] <= max(WEAK * best[0], 0):
             count -= 1
         for i in range(count):
-            because[pair, i] = movie[first + because[pair, i]]
+            best[i], chosen[i] = own[chosen[i]], movies[chosen[i]]
         found[pair] = count
+    return found, because, value

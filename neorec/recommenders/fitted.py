@@ -77,7 +77,7 @@ class FittedModel(Ranker):
         ids = self.data.users[:] if users is None else np.array(self._asked(users), object)
         rows = self.data.users.find(ids)
         histories, there = self.histories[rows[rows >= 0]], ids[rows >= 0]
-        top, reasons, _ = self.offers(histories, k, allowed, shares=False)
+        top, reasons, *_ = self.offers(histories, k, allowed)
         tables = [
             self._table(there, top, reasons.split(self.data.movies[reasons.movie]), self.name)
         ]
@@ -93,8 +93,8 @@ class FittedModel(Ranker):
     def explain(self, user: str | int, movie: str | int) -> pd.DataFrame:
         """One score, which is in `attrs["score"]`, split into its contributions.
 
-        The columns are part, kind, movie, title and contribution. Rows of every kind but
-        "evidence" add up to the score.
+        The columns are part, kind, movie, title, contribution and reason, which says the same in
+        words. Rows of every kind but "evidence" add up to the score.
         """
         data = self.data
         [position] = data.movies.positions([one_id(movie, "movie")])
@@ -107,9 +107,10 @@ class FittedModel(Ranker):
             )
         rows = [
             (part or self.name, kind, *(_at(x, j) for x in (data.movies, data.titles)), amount)
-            for part, kind, j, amount in entries
+            for part, kind, j, amount, _ in entries
         ]
         table = pd.DataFrame(rows, columns=["part", "kind", "movie", "title", "contribution"])
+        table["reason"] = [entry.sentence(data.titles) for entry in entries]
         table.attrs["score"] = score
         return table
 

@@ -14,16 +14,17 @@ from neorec.data.histories import Histories
 from neorec.linalg.similarity import sparse_times, unit_columns
 from neorec.methods.model import Model
 from neorec.ranking import top_k, variety
-from neorec.ranking.reasons import Entry, Explanations
+from neorec.ranking.reasons import Entry, Explainer, Explanations
 from neorec.ranking.top_k import Lists
 
 
 class Offers(NamedTuple):
-    """A list per user; and for each entry its reasons, and its share from each of the parts."""
+    """A list per user, and the fields of `Explained` for its entries."""
 
     lists: Lists
     reasons: Lists
     shares: np.ndarray | None
+    leads: list[Entry] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,23 +101,23 @@ class Ranker:
         histories: Histories,
         k: int,
         allowed: np.ndarray | None = None,
-        shares: bool = True,
+        worded: bool = False,
         offset: int = 0,
     ) -> Offers:
         """`top` after the first `offset`, explained. A user about whom the model has nothing to go
-        on gets no list."""
+        on gets no list. If `worded`, each entry has a lead that says why it is there."""
         known = self.model.knows(histories)
         best = self.top(histories[np.flatnonzero(known)], offset + k, allowed).after(offset)
         counts = np.zeros(len(histories), np.int64)
         counts[known] = best.counts
         lists = Lists(offsets_of(counts), best.movie, best.value)
-        explanations, pairs = self._explanations(histories), (lists.owner, lists.movie)
-        split = None
-        if shares and self.parts:
-            penalty = self._penalty(histories, *pairs)
-            split = explanations.shares(*pairs, lists.value + penalty)
-            split = np.column_stack([split, -penalty]) if self.variety else split
-        return Offers(lists, explanations.strongest(*pairs), split)
+        explainer = self._explanations(histories)
+        if not (self.variety and self.parts):
+            return Offers(lists, *explainer.of_lists(lists, worded))
+        penalty = self._penalty(histories, lists.owner, lists.movie)
+        found = explainer.of_lists(replace(lists, value=lists.value + penalty), worded)
+        assert found.shares is not None
+        return Offers(lists, found.reasons, np.column_stack([found.shares, -penalty]), found.leads)
 
     def account(self, history: Histories, movie: int) -> tuple[float, list[Entry]]:
         """One user's score of any movie, and the entries behind it: none if it is out of reach."""
@@ -143,7 +144,7 @@ class Ranker:
 
         return Lists.joined(list(parallel.each(rank, self.blocks(len(movies)))))
 
-    def _explanations(self, histories: Histories) -> Explanations:
+    def _explanations(self, histories: Histories) -> Explainer:
         own = self.model.explanations(histories)
         return own or Explanations.of_product(histories, self._audience_cosines)
 

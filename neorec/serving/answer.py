@@ -60,12 +60,13 @@ def audience(movies: Movies, movie: str, found: list[Row], method: str) -> Answe
 def account(
     movies: Movies, user: str, movie: str, score: float, entries: list[Row], method: str
 ) -> Answer:
-    """From rows with `part`, `kind`, `movie` and `contribution`."""
+    """From rows with `part`, `kind`, `movie` and `contribution`, and perhaps `words`."""
     titles = movies.titles_of([movie, *(x["movie"] for x in entries if x["movie"])])
     rows = [
         {"part": x["part"], "kind": x["kind"], "movie": x["movie"]}
         | {"title": titles.get(x["movie"], x["movie"])}
         | {"contribution": x["contribution"], "method": method, "score": score}
+        | {"reason": _reason(x.get("words"), titles.get(x["movie"], x["movie"]))}
         for x in entries
     ]
     heading = f"Why {titles.get(movie, movie)} scores {score:.4g} for {_whom(user)}, by {method}"
@@ -75,6 +76,10 @@ def account(
     return Answer(
         rows, heading, titles, caveat if "evidence" in {x["kind"] for x in rows} else None
     )
+
+
+def _reason(words: str | None, title: str | None) -> str | None:
+    return f"{words} {title}" if words and title else words or None
 
 
 def _whom(user: str) -> str:

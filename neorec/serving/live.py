@@ -44,7 +44,7 @@ class Live:
             self.ranker(is_active, request.variety),
             self._mask(request.filters, catalogue),
         )
-        top, reasons, _ = ranker.offers(history, request.k, allowed, False, request.offset)
+        top, reasons, *_ = ranker.offers(history, request.k, allowed, False, request.offset)
         columns = self.ids[top.movie], top.value.tolist(), reasons.split(self.ids[reasons.movie])
         return [
             {"movie": movie, "score": score, "because": because}
@@ -57,7 +57,7 @@ class Live:
         return score, [
             {"part": entry.part or self.model.name, "kind": entry.kind}
             | {"movie": None if entry.movie is None else self.ids[entry.movie]}
-            | {"contribution": float(entry.amount)}
+            | {"contribution": float(entry.amount), "words": entry.words}
             for entry in entries
         ]
 

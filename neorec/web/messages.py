@@ -99,6 +99,7 @@ class Contribution(BaseModel):
     contribution: float
     method: str
     score: float
+    reason: str | None
 
 
 class Prospect(BaseModel):

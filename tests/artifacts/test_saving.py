@@ -17,35 +17,54 @@ from tests.datasets import planted_tastes
 
 # Each stored name and its fields. To change a released one, raise FORMAT_VERSION and migrate.
 LAYOUT = """
-blend profile: traits usual fame
-blend recipe: linear weights recency
-blend: recipe linear factors profile genres
+blend: signals head visit_head similarity validation
 cholesky: blocks inverses
 content factors: user_factors movie_factors bias rated regularization seed vocabulary user_mapping
     content_weight
 dataset: users movies events user_table movie_table links options friends repeats text vectors
+dense movie matrix: panels core place
 embedding: points squares component
 events: offsets movie rating timestamp scale kind kinds
 factors: user_factors movie_factors bias rated regularization seed
 graph options: genres weight min_rating
+head: scale linear inner bias outer within_visit
 ids: kind index
 laplacian: cross inner kept_first component
+likeness: regression walk contents audience
 links: names matrix origins
+low-rank movie matrix: left panels
 method commute:
 method cos-lplus:
-method ease: regularization dropout damping
 method lplus:
 method one-way:
 method return:
-method rp3beta: beta neighbours
+overlap of movies: features holders
 path counts: resolvent user_weight before after identity
 popularity: counts
 pseudoinverse: laplacian solver by_degree
+reading: kind fade by_moment liking
 regression: resolvent user_weight before after identity
 resolvent: sign inverse factor
 scale: meaning low high stated
+sequences: movie offsets places
 shortest paths: biadjacency weighted friends
+signal alike: part prior readings matrix usual phrase names least
+signal attributes: part prior vocabulary mapping expected movies
+signal axes: part prior readings matrix
+signal cosine: part prior readings matrix
+signal fact: part prior values readings phrases
+signal factorisation: part prior movies padded bias regularization
+signal forecast: part prior readings matrix
+signal habits: part prior readings quantiles
+signal paths: part prior sequences
+signal regression: part prior readings matrix
+signal transitions: part prior readings matrix
+signal trend: part prior ends shares debut
+signal walk: part prior readings matrix
+signals: each genres repeats
+sparse movie matrix: rows
 sparse product: matrix
+sum of matrices: matrices n_movies fade
 vote: voters neighbours similarity
 walk: method inverse user_terms movie_terms facts
 """

@@ -11,7 +11,6 @@ from neorec import machine, methods
 from neorec.database.scores import lists as writer
 from neorec.jobs import score as scoring
 from neorec.linalg import dense
-from neorec.methods.bpr.plain import Bpr
 from neorec.methods.linear.rp3beta import Rp3Beta
 from tests.datasets import planted_tastes
 from tests.graph import snapshot
@@ -129,13 +128,6 @@ def test_a_method_of_ones_own_is_scored(loaded):
 
     loaded.score(Own())
     assert_from(stored(loaded, "own"), neorec.fit(Own(), DATA))
-
-
-def test_a_default_run_trains_bpr_once(loaded, monkeypatch):
-    learn, trained = Bpr.learned, []
-    monkeypatch.setattr(Bpr, "learned", lambda bpr, data: trained.append(data) or learn(bpr, data))
-    loaded.score()
-    assert [len(data.ratings) for data in trained].count(len(DATA.ratings)) == 1
 
 
 def test_a_default_method_that_does_not_fit_in_memory_is_skipped(loaded, cli, monkeypatch):

@@ -4,7 +4,6 @@ import pytest
 
 import neorec
 from neorec import Dataset
-from neorec.methods.blend import taste
 from neorec.ranking.filters import Filters
 from tests.datasets import from_pairs, planted_tastes
 
@@ -64,32 +63,15 @@ def test_a_disliked_film_is_never_the_reason():
 def test_the_parts_shares_are_those_of_the_explanation(variety):
     data, users = planted_tastes(), np.arange(5)
     model = neorec.fit("blend", data).with_variety(variety)
-    top, _, shares = model.offers(data.histories[users], 3)
-    assert model.parts[:6] == ["ease", "rp3beta", "bpr", "ca-bpr", "profile", "popular"]
+    top, _, shares, _ = model.offers(data.histories[users], 3)
+    assert {"goes with your history", "comes next", "same genre"} <= set(model.parts)
     for user, movie, found in zip(top.owner, top.movie, shares, strict=True):
-        table = model.explain(data.users[user], data.movies[movie]).query("kind != 'evidence'")
-        expected = table.groupby("part")["contribution"].sum()[model.parts]
+        table = model.explain(data.users[user], data.movies[movie])
+        expected = table.groupby("part")["contribution"].sum().reindex(model.parts, fill_value=0)
         assert found == pytest.approx(expected.to_numpy(), abs=1e-4)
-
-
-def test_it_goes_without_ease_where_that_does_not_fit(monkeypatch):
-    monkeypatch.setattr("neorec.linalg.dense.LARGEST_SIDE", 10)
-    model = neorec.fit("blend", planted_tastes())
-    assert "ease" not in model.notes["weights"]
-    lists = model.recommend(k=3)
-    assert (lists["user"].astype(int) % 4 == lists["movie"].astype(int) % 4).mean() > 0.9
 
 
 @pytest.mark.parametrize("pairs", ["a:1", "a:1 b:2", "a:1:1 a:2:5 b:1:5"])
 def test_a_handful_of_ratings_is_enough(pairs):
     lists = neorec.fit("blend", from_pairs(pairs, movies="9")).recommend("a")
     assert "9" in set(lists["movie"])
-
-
-def test_freshness_halves_and_ties_share_a_place():
-    times = [100, 100, 100, *range(8), None]
-    data = Dataset.from_tables(
-        pd.DataFrame({"user": "u", "movie": list("abcdefghijkl"), "timestamp": times})
-    )
-    ages = [1, 1, 1, *range(10, 2, -1), np.inf]
-    assert taste.freshness(data.ratings) == pytest.approx(0.5 ** (np.array(ages) / taste.HALF_LIFE))

@@ -171,3 +171,10 @@ def test_unknown_names_are_refused():
         fitted("lplus").recommend(["nobody"])
     with pytest.raises(NeorecError, match="no genre 'Opera'"):
         fitted("lplus").recommend(["1"], genre="Opera")
+
+
+@every_method
+def test_only_liked_movies_are_given_as_reasons(name):
+    liked = set(DATA.to_frame().query("rating >= 4")[["user", "movie"]].itertuples(False, None))
+    table = fitted(name).recommend(k=20)
+    assert {(row.user, j) for row in table.itertuples() for j in row.because} <= liked

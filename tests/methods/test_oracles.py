@@ -17,7 +17,8 @@ WALKS = ["lplus", "cos-lplus", "commute", "one-way", "return"]
 
 
 def test_every_deterministic_method_has_an_oracle():
-    assert METHODS.keys() - oracles.ORACLES.keys() == {"bpr", "ca-bpr", "blend"}
+    elsewhere = {"order", "laplacian-filter"}  # in test_order_and_filter.py
+    assert METHODS.keys() - oracles.ORACLES.keys() - elsewhere == {"bpr", "ca-bpr", "blend"}
 
 
 @pytest.mark.parametrize("name", oracles.ORACLES)

@@ -28,10 +28,14 @@ def test_lplus_has_a_row_for_every_rated_movie(demo, sample):
 def test_blend_gives_each_parts_share_and_the_movies_behind_it(demo, cli):
     movie = demo.recommend("42")[0]["movie"]
     found = demo.explain("42", movie)
-    assert {row["part"] for row in found if row["movie"]} >= {"ease", "rp3beta", "bpr"}
-    summary = cli("explain", "42", movie).stdout.splitlines()[-1]
+    assert {row["part"] for row in found if row["movie"]} >= {
+        "goes with your history",
+        "same genre",
+    }
+    *table, summary = cli("explain", "42", movie).stdout.splitlines()
+    assert any("often goes with" in line for line in table)
     for stored in demo.query("why"):
-        if stored["kind"] == "share":
+        if stored["kind"] == "share" and stored["contribution"]:
             share = total(row for row in found if row["part"] == stored["part"])
             assert share == pytest.approx(stored["contribution"], rel=1e-4)
             assert f"{stored['part']} {share:.4g}" in summary

@@ -51,7 +51,7 @@ def scores(
     require_numbers(model, users[offers.lists.counts == 0])  # Ranking passes over NaN.
     if not np.isfinite(offers.lists.value).all():
         raise _no_number(model)
-    return Block(model.data.users, users, model.data.movies, *offers)
+    return Block(model.data.users, users, model.data.movies, *offers[:3])
 
 
 def neighbours(

@@ -1,174 +1,129 @@
-"""The default: a weighted sum of EASE, a random walk, BPR, CA-BPR, a profile and popularity.
+"""The default: many cheap signals, weighed by a small network that is trained on held-out events.
 
-EASE and the walk read a history weighted by taste and freshness. `parts` holds the rest,
-and `search` learns the parameters and the weights.
+`signals` are fitted on part of the data, and `validation` asks them about the rest. Those
+`examples` teach a `head`, one for each question. Then the signals are fitted on everything.
 
-Memory: that of its parts. EASE is left out where it does not fit.
+Memory: three dense matrices among the most watched movies, 0.5 GB at most. The rest is linear.
 """
 
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from neorec import parallel, progress
 from neorec.data.dataset import Dataset
-from neorec.data.histories import Histories
-from neorec.errors import TooLarge
-from neorec.methods.blend import taste
-from neorec.methods.blend.parts import Profile, by_taste, products
-from neorec.methods.blend.search import Recipe, learn
-from neorec.methods.bpr.content_aware import CaBpr
-from neorec.methods.bpr.factor_model import FactorModel
-from neorec.methods.bpr.plain import Bpr
-from neorec.methods.linear.ease import Ease
-from neorec.methods.linear.models import LinearModel
+from neorec.methods.blend.examples import Examples, untrained_head
+from neorec.methods.blend.head import Head
+from neorec.methods.blend.learning import best_head, trained
+from neorec.methods.blend.likeness import Likeness
+from neorec.methods.blend.model import BlendModel
+from neorec.methods.blend.signals import Signals
+from neorec.methods.blend.signals.training import Training
+from neorec.methods.blend.validation import Fold, Validation
 from neorec.methods.method import Method, parameter
-from neorec.methods.model import Model
+from neorec.methods.question import Question
 from neorec.methods.shared import Shared
-from neorec.ranking import reasons
-from neorec.ranking.reasons import Entry, Explanations, ranked
 
-MOST_FOR_CA_BPR = 2_000_000  # ratings; past this its gain is not worth its time
+NEXT, LATER, ANY = Question("next", 2), Question("later", 0.1), Question("any", 10)
+FEWEST_EVENTS, FEWEST_USERS = 5000, 50  # with less, the signals' own weights do better
+MOST_EXAMPLES, MOST_SCORES = 24_000, 250_000_000  # the latter is examples x movies
+FIRST_EXAMPLES, ENOUGH_EXAMPLES = 2500, 6000  # for a first head, and for no further fold
+MOST_FOLDS, FOLD_BUDGET = 4, 2_000_000  # the latter in events, or what takes as long
+MOST_NEW_MOVIES = 0.03
 
 
 @dataclass(frozen=True)
 class Blend(Method):
-    """EASE, a random walk and BPR combined, tuned on ratings held out of the training data."""
+    """Signals from audiences, order, trends, content and friends, weighed by a small network."""
 
     name = "blend"
     reads_ratings = True
 
     future: float = parameter(
         0.3,
-        "Share of validation users judged on their latest ratings, not random ones.",
+        "What lists aim at: 0 all that a user may like, 1 the very next, otherwise the time ahead.",
         most=1,
-        search=(0.0, 1.0),
     )
     factors: int = parameter(64, "Length of BPR's vectors.", least=1, most=2048, search=(32, 256))
-    seed: int = parameter(0, "Seed of the validation split and of BPR.", most=2**63 - 1)
+    seed: int = parameter(0, "Seed of the validation folds, the head and BPR.", most=2**63 - 1)
 
-    def fit(self, data: Dataset, shared: Shared) -> "BlendModel":
-        with_ease = _ease_fits(data)
-        kinds = [Bpr, CaBpr] if data.edges.nnz <= MOST_FOR_CA_BPR else [Bpr]
-        factorisations = [kind(factors=self.factors, seed=self.seed) for kind in kinds]
-        with progress.task("Tuning blend on a validation split"):
-            recipe = learn(data, factorisations, with_ease, self.future, self.seed)
-        linear: dict[str, Any] = {part.name: part.fit(data, shared) for part in recipe.linear}
-        genres = taste.genres_of(data)
-        tastes = taste.taste(data.histories, genres)
-        factors = {
-            method.name: by_taste(method.fit(data, shared), data.histories, tastes)
-            for method in factorisations
-        }
-        return BlendModel(recipe, linear, factors, Profile.of(data), genres)
+    def fit(self, data: Dataset, shared: Shared) -> BlendModel:
+        questions = self._questions(data, shared.question)
+        training = Training(data, shared, questions[0].is_timed, self.factors, self.seed)
+        heads, notes = [], list[dict[str, Any]]()
+        with parallel.one_blas_thread():  # With more, rounding would depend on the cores.
+            for question in questions:
+                with progress.task(f"Validating blend on the question {question.kind!r}"):
+                    head, note = _validated(training, question)
+                notes.append(note)
+                heads.append(head)
+            with progress.task("Fitting blend's signals"):
+                signals = Signals.fitted(training)
+        fitted = [
+            head or untrained_head(signals, data.histories, question.kind == "next")
+            for head, question in zip(heads, questions, strict=True)
+        ]
+        return BlendModel(
+            signals, fitted[0], fitted[-1], Likeness.of(signals, training.audience), notes
+        )
 
-
-def _ease_fits(data: Dataset) -> bool:
-    try:
-        Ease().require_room(data)
-    except TooLarge:
-        progress.log.info("blend goes without EASE, whose matrix does not fit in memory.")
-        return False
-    return True
-
-
-@dataclass(frozen=True, eq=False)
-class BlendModel(Model, stored_as="blend"):
-    """The linear parts split exactly into a user's movies. The others add one share each."""
-
-    recipe: Recipe
-    linear: dict[str, LinearModel]
-    factors: dict[str, FactorModel]
-    profile: Profile
-    genres: sparse.csr_array
-
-    exact = True
-    users_per_block = 1024
-
-    @property
-    def notes(self) -> dict[str, Any]:
-        parts = {part.name: part.parameters for part in self.recipe.linear}
-        return {"weights": self.recipe.weights, "recency": self.recipe.recency, **parts}
-
-    def scores(self, histories: Histories) -> np.ndarray:
-        (emphasis, sides), weights = self._read(histories), self.recipe.weights
-        users = np.hstack([weights[name] * x for name, (x, _) in sides.items()], dtype=np.float32)
-        scores = users @ np.vstack([movies.T for _, movies in sides.values()], dtype=np.float32)
-        for name, part in self.linear.items():
-            sums = part.times(histories.matrix(emphasis))
-            sums *= weights[name]
-            scores += sums
-        return scores
-
-    def likeness(self, movies: np.ndarray) -> np.ndarray:
-        """Movies that the walk reaches easily, as far as BPR also finds them alike."""
-        reach = self.linear["rp3beta"].likeness(movies)
-        reach /= np.maximum(reach.max(axis=1, keepdims=True), 1e-300)
-        return np.sqrt(reach) * (1 + self.factors["bpr"].likeness(movies)) / 2
-
-    @property
-    def parts(self) -> list[str]:
-        return [*self.linear, *self.factors, "profile", "popular"]
-
-    def explanations(self, histories: Histories) -> "BlendExplanations":
-        def affinity(movies: np.ndarray) -> np.ndarray:
-            weights, parts = self.recipe.weights, self.linear.items()
-            return sum((weights[name] * part.columns(movies) for name, part in parts), np.zeros(1))
-
-        ratings, (emphasis, sides) = histories.ratings, self._read(histories)
-        citable = (histories.weights > 0) & ~ratings.disliked
-        amounts = partial(reasons.gather, ratings, emphasis, affinity)
-        return BlendExplanations(ratings, citable, amounts, True, self, emphasis, sides)
-
-    def _read(self, histories: Histories) -> tuple[np.ndarray, dict[str, Any]]:
-        """Each rating's weight in the linear parts, and the other parts' two sides."""
-        ratings, tastes = histories.ratings, taste.taste(histories, self.genres)
-        emphasis = taste.lasting(ratings, tastes)
-        if self.recipe.recency:
-            emphasis = emphasis + self.recipe.recency * taste.recent(ratings, tastes)
-        return emphasis, products(histories, tastes, self.factors, self.profile)
+    def _questions(self, data: Dataset, asked: Question | None) -> list[Question]:
+        """That of stored lists, and last that of a visit."""
+        times = data.targets.timestamp
+        has_order = times is not None and np.nanmin(times) < np.nanmax(times)
+        if asked:
+            return [asked if has_order or not asked.is_timed else ANY]
+        if not has_order or self.future == 0:
+            return [ANY]
+        return [NEXT] if self.future == 1 else [LATER, NEXT]
 
 
-@dataclass(frozen=True, eq=False)
-class BlendExplanations(Explanations):
-    model: BlendModel
-    emphasis: np.ndarray
-    sides: dict[str, Any]
+def _validated(training: Training, question: Question) -> tuple[Head | None, dict[str, Any]]:
+    """A head, unless there is too little to learn from, and a note on how well it does.
 
-    def shares(self, users: np.ndarray, movies: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        """The first part's is what the others leave, which spares a pass over EASE's matrix."""
-        others = np.column_stack([self._share(x, users, movies) for x in self.model.parts[1:]])
-        return np.column_stack([scores - others.sum(axis=1), others])
+    A first head learns from some of the users. It is measured on the others, and its mistakes are
+    the examples from which the second learns most.
+    """
+    data, rng = training.data, np.random.default_rng(training.seed)
+    folds = _folds(training, question, rng) if len(data.events) >= FEWEST_EVENTS else []
+    if len(users := _users(folds)) < FEWEST_USERS:
+        return None, {"question": question.kind, "users": 0}
+    fitted = [(fold, Signals.fitted(replace(training, data=fold.train))) for fold in folds]
+    signals = fitted[0][1]
+    untrained = untrained_head(signals, folds[0].train.histories, question.kind == "next")
+    share = min(FIRST_EXAMPLES / sum(map(len, folds)), 2 / 3)
+    some, others = np.split(rng.permutation(users), [round(share * len(users))])
+    first = Examples.of(fitted, untrained, some, rng)
+    pilot = trained(untrained, first, rng)
+    again, fresh = (Examples.of(fitted, pilot, group, rng) for group in (some, others))
+    head, choice = best_head(untrained, Examples.joined([first, again, fresh]), signals.names, rng)
+    popular = np.concatenate([fold.popular_ndcg(others) for fold in folds]).mean()
+    measured = {"ndcg": fresh.ndcg(pilot.of_squashed(fresh.z)), "popular": float(popular)}
+    return head, {"question": question.kind, "users": len(others), "head": choice} | measured
 
-    def account(self, user: np.ndarray, movie: np.ndarray, score: float) -> list[Entry]:
-        """Part by part. In a linear part, the user's dislikes are summed up in one last entry."""
-        model, entries, own = self.model, list[Entry](), self.ratings.entries(user[0])
-        cited = self.citable[own]
-        movies = self.ratings.movie[own][cited]
-        for name in model.parts:
-            if name in model.linear:
-                amounts = model.recipe.weights[name] * self._amounts(name)(user, movie)
-                entries += ranked(name, "contribution", movies, amounts[cited])
-                if amounts[~cited].any():
-                    entries.append(Entry(name, "dislikes", None, amounts[~cited].sum()))
-            else:
-                entries.append(Entry(name, "share", None, self._share(name, user, movie)[0]))
-            if name in model.factors:
-                likeness = model.factors[name].likeness(movie)[0, movies]
-                entries += ranked(name, "evidence", movies, likeness)
-        return entries
 
-    def _amounts(self, name: str) -> reasons.Amounts:
-        return partial(reasons.gather, self.ratings, self.emphasis, self.model.linear[name].columns)
+def _folds(training: Training, question: Question, rng: np.random.Generator) -> list[Fold]:
+    """As many as are worth their time. What comes later varies with the moment of the cut more
+    than with the user, so that question always gets several."""
+    data, size = training.data, training.n_movies
+    budget = FOLD_BUDGET * (2 if question.kind == "later" else 1)
+    count = int(np.clip(budget // (len(data.events) + size**2 // 200), 1, MOST_FOLDS))
+    wanted = min(MOST_EXAMPLES, MOST_SCORES // size)
+    new = 0 if training.shared.question else min(np.mean(data.popularity == 0), MOST_NEW_MOVIES)
+    validation = Validation(data, count, wanted, rng, new)
+    if question.kind == "later":
+        folds = list(replace(validation, size=min(wanted, ENOUGH_EXAMPLES) // count).of(question))
+        if len(_users(folds)) >= FEWEST_USERS:
+            return folds
+        question = replace(NEXT, size=ANY.size)  # Hardly anybody comes back after a cut in time.
+    folds = []
+    for fold in validation.of(question):
+        folds.append(fold)
+        if sum(map(len, folds)) >= ENOUGH_EXAMPLES:
+            break
+    return folds
 
-    def _share(self, name: str, users: np.ndarray, movies: np.ndarray) -> np.ndarray:
-        if name in self.model.linear:
-            total = reasons.totals(self.ratings, self._amounts(name), users, movies)
-        else:
-            (left, right), total = self.sides[name], np.empty(len(users))
-            for at in parallel.spans(len(users), 1 << 14):
-                total[at] = np.einsum("ij,ij->i", left[users[at]], right[movies[at]])
-        return self.model.recipe.weights[name] * total
+
+def _users(folds: list[Fold]) -> np.ndarray:
+    return np.unique(np.concatenate([np.empty(0, int), *(fold.users for fold in folds)]))

@@ -24,12 +24,25 @@ def fit_users(
     def fit(users: np.ndarray) -> None:
         for user in users:
             entries = slice(edges.indptr[user], edges.indptr[user + 1])
-            watched = edges.indices[entries]
-            pairs = _pairs(watched, edges.data[entries], edges.shape[1], seed)
-            _descend(factors, user, pairs, regularization, pull / len(watched))
+            history = edges.indices[entries], edges.data[entries]
+            fit_user(factors, user, *history, regularization, pull, seed)
 
     active = np.flatnonzero(np.diff(edges.indptr))
     parallel.run(fit, [active[span] for span in parallel.spans(len(active), 128)])
+
+
+def fit_user(
+    factors: Factors,
+    user: int,
+    watched: np.ndarray,
+    weights: np.ndarray,
+    regularization: float,
+    pull: float,
+    seed: int,
+) -> None:
+    """The same for one user, who has watched something."""
+    pairs = _pairs(watched, weights, len(factors.movies), seed)
+    _descend(factors, user, pairs, regularization, pull / len(watched))
 
 
 @kernel

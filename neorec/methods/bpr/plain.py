@@ -7,6 +7,7 @@ unwatched ones. Memory: (users + movies) x factors floats, and 8 bytes a rating.
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from neorec import machine, parallel, progress
 from neorec.data.dataset import Dataset
@@ -37,18 +38,18 @@ class Bpr(Method):
     seed: int = parameter(0, "Seed of the random draws.", most=2**63 - 1)
 
     def fit(self, data: Dataset, shared: Shared) -> FactorModel:
-        factors = shared.once(self, lambda: self.learned(data))  # blend may have learned them
+        factors = shared.once(self, lambda: self.learned(data.edges))
         return FactorModel(*factors, data.popularity > 0, self.regularization, self.seed)
 
-    def learned(self, data: Dataset) -> sgd.Factors:
-        rng, grid = np.random.default_rng(self.seed), schedule.Grid.of(data.edges)
-        factors = self.initial(len(data.users), len(grid.occupied), rng)
+    def learned(self, edges: sparse.csr_array) -> sgd.Factors:
+        rng, grid = np.random.default_rng(self.seed), schedule.Grid.of(edges)
+        factors = self.initial(edges.shape[0], len(grid.occupied), rng)
 
         def learn(cell: schedule.Cell) -> None:
             triples = schedule.uniform_triples(grid, cell.block, cell.pair, cell.seed)
             sgd.descend(factors, triples, self.rate(cell.epoch), self.regularization)
 
-        stretch = max(1, RATINGS_BETWEEN_CHECKS // data.edges.nnz)
+        stretch = max(1, RATINGS_BETWEEN_CHECKS // edges.nnz)
         with progress.task(f"Training {self.name}", self.epochs) as advance:
             for span in parallel.spans(self.epochs, stretch):
                 schedule.run(learn, schedule.cells(grid, range(span.start, span.stop), rng))
@@ -56,7 +57,7 @@ class Bpr(Method):
                 advance(span.stop - span.start)
         users = factors.users[:, : self.factors].copy()
         movies = factors.movies[grid.slot, : self.factors]
-        users[np.diff(data.edges.indptr) == 0] = 0
+        users[np.diff(edges.indptr) == 0] = 0
         return sgd.Factors(users, movies, factors.bias[grid.slot])
 
     def initial(self, users: int, movies: int, rng: np.random.Generator) -> sgd.Factors:

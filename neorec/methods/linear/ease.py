@@ -10,6 +10,7 @@ Memory: 4 bytes x the square of the smaller side.
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from neorec.data.dataset import Dataset
 from neorec.linalg import dense
@@ -38,9 +39,7 @@ class Ease(Method):
         dense.require_room(min(data.edges.shape), np.float32, self.name)
 
     def fit(self, data: Dataset, shared: Shared) -> ResolventModel:
-        counts = np.diff(data.edges.indptr)
-        weight = np.maximum(counts, 1.0) ** -self.damping
-        weight = np.sqrt(weight * counts.sum() / (weight @ counts))
+        weight = np.sqrt(self.user_weights(data.edges))
         factor = scaled_rows(data.edges, weight)
         squares = np.bincount(factor.indices, factor.data**2, len(data.movies))
         before = (self.regularization + self.dropout / (1 - self.dropout) * squares) ** -0.5
@@ -48,3 +47,9 @@ class Ease(Method):
         resolvent = Resolvent.of(factor, +1, np.float32, self.name)
         after = -1 / (before * resolvent.diagonal())
         return ResolventModel(resolvent, weight, before, after, 1)
+
+    def user_weights(self, edges: sparse.csr_array) -> np.ndarray:
+        """Each user's weight in X.T X. That of the average rating is 1."""
+        counts = np.diff(edges.indptr)
+        weight = np.maximum(counts, 1.0) ** -self.damping
+        return weight * counts.sum() / (weight @ counts)

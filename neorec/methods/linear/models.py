@@ -7,8 +7,11 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from neorec.data import sequences
 from neorec.data.histories import Histories
 from neorec.linalg.matrices import reciprocal, scaled_columns, selection
+from neorec.linalg.movie_matrices import MovieMatrix
+from neorec.linalg.products import rows_of
 from neorec.linalg.resolvent import Resolvent
 from neorec.linalg.similarity import sparse_times
 from neorec.methods.model import Model
@@ -104,3 +107,32 @@ class SparseModel(LinearModel, stored_as="sparse product"):
     @cached_property
     def _transpose(self) -> sparse.csr_array:
         return self.matrix.T.tocsr()
+
+
+@dataclass(frozen=True, eq=False)
+class SummedModel(LinearModel, stored_as="sum of matrices"):
+    """W is the sum of `matrices`. A rating keeps `fade` of its weight with each step back."""
+
+    matrices: list[MovieMatrix]
+    n_movies: int
+    fade: float = 1.0
+
+    def emphasis(self, histories: Histories) -> np.ndarray:
+        if self.fade == 1:
+            return histories.weights
+        return histories.weights * sequences.faded(sequences.ages(histories.ratings), self.fade)
+
+    def times(self, rows: sparse.csr_array) -> np.ndarray:
+        product = np.zeros(rows.shape, np.float32)
+        for matrix in self.matrices:
+            matrix.add_product(rows_of(rows, np.float32), product)
+        return product
+
+    def columns(self, movies: np.ndarray) -> np.ndarray:
+        sources = np.tile(np.arange(self.n_movies, dtype=np.int32), len(movies))
+        targets = np.repeat(movies.astype(np.int32), self.n_movies)
+        cells = [matrix.cells(sources, targets) for matrix in self.matrices]
+        return np.sum(cells, axis=0).reshape(len(movies), self.n_movies)
+
+    def likeness(self, movies: np.ndarray) -> np.ndarray:
+        return self.times(selection(movies, self.n_movies))

@@ -9,6 +9,7 @@ Memory: `neighbours` entries per movie.
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from neorec import parallel
 from neorec.data.dataset import Dataset
@@ -31,7 +32,11 @@ class Rp3Beta(Method):
     neighbours: int = parameter(200, "Movies kept per movie.", least=1, search=(20, 1000))
 
     def fit(self, data: Dataset, shared: Shared) -> SparseModel:
-        edges, count = data.edges, len(data.movies)
+        return SparseModel(self.chances(data.edges))
+
+    def chances(self, edges: sparse.csr_array) -> sparse.csr_array:
+        """Movies x movies: the discounted chances of the walk's last two steps."""
+        count = edges.shape[1]
         to_user = scaled_rows(edges.T.tocsr(), reciprocal(edges.sum(axis=0)))
         to_movie = scaled_rows(edges, reciprocal(edges.sum(axis=1)))
         to_movie = scaled_columns(to_movie, reciprocal(edges.sum(axis=0)) ** self.beta)
@@ -42,4 +47,4 @@ class Rp3Beta(Method):
             return top_k.best(unreachable_at_zero(chance), self.neighbours)
 
         kept = top_k.Lists.joined(list(parallel.each(nearest, parallel.spans(count, 64))))
-        return SparseModel(kept.matrix(count))
+        return kept.matrix(count)
