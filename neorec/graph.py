@@ -185,6 +185,7 @@ class Graph:
         variety: float = 0,
         offset: int = 0,
         visit: Movies = (),
+        words: bool = False,
         liked: Movies = (),
         history: neorec.Dataset | pd.DataFrame | str | PathLike[str] | None = None,
         encoding: str | None = None,
@@ -201,6 +202,7 @@ class Graph:
             variety: From 0 to 1: trade accuracy for less popular movies.
             offset: How many rows to skip, for a later page.
             visit: The movies that are being looked at now, in order.
+            words: Add the column `reason`: the chief one in words, such as "in your cart".
             liked: Movies that someone likes.
             history: One user's ratings, or the file of a Letterboxd or IMDb export.
             encoding: That of the file, such as "cp1251".
@@ -208,7 +210,7 @@ class Graph:
         >>> graph.recommend("42", k=5, genre="Sci-Fi", where="year>=1980", visit=["Alien"])
         """
         request = Request.of(
-            k, offset, Filters.of(genre, year, exclude, where, among), variety, visit
+            k, offset, Filters.of(genre, year, exclude, where, among), variety, visit, words
         )
         person = Person(user, movie_ids(liked), history, encoding)
         return self.service.recommend(person, method, request)

@@ -50,6 +50,7 @@ def recommend(
     ] = None,
     offset: Annotated[int, typer.Option(min=0, help="How many rows to skip.")] = 0,
     visit: VisitOption = None,
+    words: Annotated[bool, typer.Option("--words", help="Give the chief reason in words.")] = False,
     variety: Annotated[
         float, typer.Option(min=0, max=1, help="Trade accuracy for less popular movies.")
     ] = 0,
@@ -81,6 +82,7 @@ def recommend(
             variety=variety,
             offset=offset,
             visit=visit or (),
+            words=words,
             liked=liked or (),
             history=history,
             encoding=encoding,
@@ -136,11 +138,14 @@ def audience(
 
 def show_recommendations(answer: Answer, format: Format) -> None:
     """A table names the reasons by title; JSON and CSV give their ids."""
+    worded = ("reason",) if answer and "reason" in answer[0] else ()
     if format is not Format.table:
-        return _show(answer, answer, format, RECOMMENDED)
+        return _show(answer, answer, format, RECOMMENDED + worded)
     titles = answer.titles
     rows = [row | {"because": [titles.get(id, id) for id in row["because"]]} for row in answer]
-    return _show(answer, rows, format, ("rank", "movie", "title", "score", "because"))
+    return _show(
+        answer, rows, format, ("rank", "movie", "title", "score", *(worded or ["because"]))
+    )
 
 
 def show_explanation(answer: Answer, format: Format, largest: int = LARGEST) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from neorec.cli.connection import EnvFileOption, MapOption, open_graph
-from neorec.cli.terminal import assignments, say
+from neorec.cli.terminal import say
 from neorec.web import key, server
 
 
@@ -21,10 +21,10 @@ def serve(
     key.current()
     with server.listen(host, port) as listener:
         with open_graph(env_file, maps) as graph:
-            address = graph.session.address
+            address, mapping = graph.session.address, graph.session.configured
         bound, port = listener.getsockname()[:2]
         say(f"Serving at http://{f'[{bound}]' if ':' in bound else bound}:{port}/")
         say(f"The key is in {key.source()}")
         if not ipaddress.ip_address(bound).is_loopback:
             say("Other machines can reach this, and HTTP is not encrypted: use a TLS proxy.")
-        server.run(listener, address, assignments(maps, "--map"), workers)
+        server.run(listener, address, mapping, workers)

@@ -102,6 +102,11 @@ class Histories:
         )
 
     @cached_property
+    def memo(self) -> dict:
+        """Where a model may keep what it works out for the scores, to explain them with."""
+        return {}
+
+    @cached_property
     def edges(self) -> sparse.csr_array:
         """The users x movies block of the adjacency matrix."""
         return self.matrix(self.weights)

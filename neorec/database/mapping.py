@@ -70,6 +70,10 @@ class Mapping:
         changes = dict(_checked(key.replace("-", "_"), x) for key, x in entries.items())
         return self._with(changes, self.given.union(changes))
 
+    def written(self) -> dict[str, Any]:
+        """The entries that a person gave, from which `overridden` makes this mapping again."""
+        return {key: self.events if key == "rated" else getattr(self, key) for key in self.given}
+
     def completed(self, meaning: abc.Mapping[str, Any]) -> "Mapping":
         """With what a load recorded, in the entries that no person has written."""
         keys = ["scale", "links", "friends", "text"]

@@ -88,6 +88,8 @@ def _erase_from(session: Session, run: Row, leaving: Leaving) -> bool:
     def note(tx: Transaction) -> None:
         pending = run.get("pending") and [user for user in run["pending"] if user not in gone]
         changes = {"checksum": run.get("checksum"), "pending": pending}
+        if gone & held:
+            changes["refitted"] = True  # The stored lists are no longer quite the model's.
         tx.run("runs/update", run=run["run"], method=run["method"], changes=changes)
         if record:
             fingerprints.save(tx, run, record.without(gone))

@@ -64,7 +64,7 @@ def _pending(session: Session, run: Row, run_id: str) -> PendingModel:
     if model.method.name != (method := run.get("algorithm") or name):  # Someone was erased from it.
         recommender = Recommender(name, method, json.loads(run["parameters"]))
         model = forget.refitted(session, recommender, model.training, model.variety)
-    facts = {key: run[key] for key in SIZES + QUALITY if key in run}
+    facts = {key: run[key] for key in (*SIZES, *QUALITY, "where") if key in run}
     facts |= {"run": run_id, "restored": run["run"], "graph": json.loads(run.get("graph", "{}"))}
     record = fingerprints.saved(session, run)
     return PendingModel.of(session, model, facts, record.as_fitted() if record else None)

@@ -18,6 +18,7 @@ class Model(Storable, ABC):
 
     exact: ClassVar[bool] = False  # its explanations are shares of the score, not mere evidence
     takes_histories: ClassVar[bool] = True  # it can score users whom it was not fitted on
+    remembers_attributes: ClassVar[bool] = False  # it need not be told those of its own users
     users_per_block: ClassVar[int] = 128  # how many it scores most quickly at once
 
     @abstractmethod

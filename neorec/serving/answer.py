@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from neorec.database.session import Row
 from neorec.serving.movies import Movies
+from neorec.serving.request import Request
 
 NEWCOMER = "you"  # the id of someone who is known only by the movies that they like
 POPULAR = "popular"
@@ -27,12 +28,16 @@ class Answer(list[Row]):
 
 
 def offers(
-    movies: Movies, user: str, found: list[Row], offset: int, method: str, exact: bool
+    movies: Movies, user: str, found: list[Row], request: Request, method: str, exact: bool
 ) -> Answer:
-    """From rows with `movie`, `score` and any `because`."""
+    """From rows with `movie`, `score` and any `because`; and any `words` with the movie `cited`."""
     reasons = [row.get("because", []) for row in found]
-    rows, titles = _ranked(movies, found, offset, method, [id for ids in reasons for id in ids])
+    cited = [id for ids in reasons for id in ids]
+    rows, titles = _ranked(movies, found, request.offset, method, cited)
     rows = [{"user": user, **row, "because": ids} for row, ids in zip(rows, reasons, strict=True)]
+    for row, told in zip(rows, found if request.words else (), strict=False):
+        id = told.get("cited")
+        row["reason"] = _reason(told.get("words"), id and titles.get(id, id))
     whom = _whom(user)
     if method == POPULAR:
         caveat = "These are not personal: only popular."

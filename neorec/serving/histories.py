@@ -25,10 +25,12 @@ class Translator:
     """Puts users in the terms of a `training` set. Movies and friends that it lacks drop out.
 
     `scale` is the graph's, for a training set that was read without its ratings' values.
+    Attributes take a DataFrame, which is slow, so a model that `remembers` those of its own users
+    is not told them again.
     """
 
-    def __init__(self, training: Dataset, scale: Scale) -> None:
-        self.training, self.scale = training, scale
+    def __init__(self, training: Dataset, scale: Scale, remembers: bool = False) -> None:
+        self.training, self.scale, self.remembers = training, scale, remembers
         self.movie = {id: position for position, id in enumerate(training.movies[:].tolist())}
         self.user = {id: position for position, id in enumerate(training.users[:].tolist())}
 
@@ -42,7 +44,8 @@ class Translator:
             self._learned(row) if same else own
             for row, same, own in zip(rows, trained, events, strict=True)
         ]
-        described = [{} if same else x.attributes for x, same in zip(users, trained, strict=True)]
+        known = np.array(rows) >= 0 if self.remembers else trained
+        described = [{} if same else x.attributes for x, same in zip(users, known, strict=True)]
         attributes = pd.DataFrame(described) if any(described) else None
         return self._of(_joined(events), np.array(rows), trained, attributes, friends)
 

@@ -21,7 +21,8 @@ class Live:
     """A run's model, which takes and gives ids. `scale` is that of the graph's ratings."""
 
     def __init__(self, model: FittedModel, scale: Scale) -> None:
-        self.model, self.translator = model, Translator(model.training, scale)
+        self.model = model
+        self.translator = Translator(model.training, scale, model.model.remembers_attributes)
         self.ids = model.training.movies[:]
         self._places: tuple[Catalogue, np.ndarray] | None = None
 
@@ -39,24 +40,29 @@ class Live:
     def offers(
         self, history: Histories, is_active: bool, request: Request, catalogue: Catalogue
     ) -> list[Row]:
-        """One page of a list, as rows of `movie`, `score` and `because`."""
+        """A page of a list: rows of `movie`, `score`, `because`, and any `words` and `cited`."""
         ranker, allowed = (
             self.ranker(is_active, request.variety),
             self._mask(request.filters, catalogue),
         )
-        top, reasons, *_ = ranker.offers(history, request.k, allowed, False, request.offset)
-        columns = self.ids[top.movie], top.value.tolist(), reasons.split(self.ids[reasons.movie])
-        return [
-            {"movie": movie, "score": score, "because": because}
-            for movie, score, because in zip(*columns, strict=True)
+        found = ranker.offers(history, request.k, allowed, request.words, request.offset)
+        top, because = found.lists, found.reasons.split(self.ids[found.reasons.movie])
+        rows = [
+            {"movie": movie, "score": score, "because": ids}
+            for movie, score, ids in zip(
+                self.ids[top.movie], top.value.tolist(), because, strict=True
+            )
         ]
+        for row, lead in zip(rows, found.leads or (), strict=False):
+            row.update(words=lead.words, cited=self._id(lead.movie))
+        return rows
 
     def account(self, history: Histories, is_active: bool, movie: str) -> tuple[float, list[Row]]:
         """A score and the rows behind it, of which there are none if the movie is out of reach."""
         score, entries = self.ranker(is_active).account(history, self.translator.movie[movie])
         return score, [
             {"part": entry.part or self.model.name, "kind": entry.kind}
-            | {"movie": None if entry.movie is None else self.ids[entry.movie]}
+            | {"movie": self._id(entry.movie)}
             | {"contribution": float(entry.amount), "words": entry.words}
             for entry in entries
         ]
@@ -80,6 +86,9 @@ class Live:
         for is_active, history in enumerate(histories):
             if history is not None:
                 self.offers(history, bool(is_active), Request(), catalogue)
+
+    def _id(self, movie: int | None) -> str | None:
+        return None if movie is None else self.ids[movie]
 
     def _mask(self, filters: Filters, catalogue: Catalogue) -> np.ndarray:
         """Of the model's movies: those that are still in the graph, and pass the filters."""

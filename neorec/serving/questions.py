@@ -33,7 +33,7 @@ def recommend(
             rows, method = _page(scored, voter, user, whole, is_warm)
         rows = [*rows, *_unscored(scored, user, request, rows)][request.offset : request.end]
     exact = scored.run["exact"] and method == scored.name
-    return answer.offers(scored.movies, user.id, rows, request.offset, method, exact)
+    return answer.offers(scored.movies, user.id, rows, request, method, exact)
 
 
 def explain(scored: Scored, user: CurrentUser, movie: str, visit: tuple[str, ...]) -> Answer:
@@ -65,7 +65,7 @@ def similar(scored: Scored, movie: str, k: int, filters: Filters) -> Answer:
     """The stored SIMILAR list, or else the model's."""
     [movie], filters = scored.movies.ids_of([movie]), scored.ruled(filters)
     rows, is_whole = scored.stored.similar(movie, k, filters)
-    if not (is_whole and scored.stored.bars_the_same(scored.where)):
+    if not (is_whole and scored.stored.match_model(scored.where)):
         if not (live := scored.live):
             scored.do_without_model(is_whole)
         elif live.has(movie):
@@ -109,10 +109,12 @@ def _page(
 def _as_stored(scored: Scored, user: CurrentUser, request: Request, is_active: bool) -> list[Row]:
     """The stored page if the model would give the same, and else no rows."""
     stored = scored.stored
-    if is_active or request.variety or not (user.is_in_graph and stored.is_current(user.id)):
+    if is_active or request.variety or request.words or not user.is_in_graph:
+        return []
+    if not stored.is_current(user.id):
         return []
     rows, is_whole = stored.offers(user.id, request)
-    return rows if is_whole and stored.bars_the_same(scored.where) else []
+    return rows if is_whole and stored.match_model(scored.where) else []
 
 
 def _without_model(scored: Scored, voter: Scored, user: CurrentUser, request: Request) -> Page:

@@ -17,16 +17,24 @@ class Request:
     filters: Filters = field(default_factory=Filters)
     variety: float = 0
     visit: tuple[str, ...] = ()
+    words: bool = False  # each row says in words why it is there
 
     @classmethod
-    def of(cls, k: int, offset: int, filters: Filters, variety: float, visit: Movies) -> Self:
+    def of(
+        cls, k: int, offset: int, filters: Filters, variety: float, visit: Movies, words: bool
+    ) -> Self:
         """From the keywords of `recommend`, each of which is checked."""
         if not (str(offset).isdecimal() and float(offset) <= LONGEST):
             raise InvalidInput(
                 f"{option('offset')} must be a whole number from 0 to {LONGEST:,}, not {offset!r}."
             )
         return cls(
-            checked_length(k), int(offset), filters, checked_variety(variety), movie_ids(visit)
+            checked_length(k),
+            int(offset),
+            filters,
+            checked_variety(variety),
+            movie_ids(visit),
+            words,
         )
 
     @property

@@ -9,7 +9,7 @@ from neorec.database import catalogue
 from neorec.database.history import CurrentUser
 from neorec.database.scores import models
 from neorec.database.session import Row, Session
-from neorec.errors import NeorecError
+from neorec.errors import NeorecError, Unavailable
 from neorec.ranking.filters import Filters
 from neorec.serving.movies import Movies
 from neorec.serving.stored import Stored
@@ -89,4 +89,6 @@ class Scored:
             self.problem = None
         except NeorecError as error:
             self.problem = error
+        except OSError as error:
+            self.problem = Unavailable(f"Cannot open {self.name}'s model: {error}")
         self._tried = time.monotonic()

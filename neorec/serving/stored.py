@@ -33,8 +33,10 @@ class Stored:
         """Whether a user's list is what the model would make of their history now."""
         return fingerprints.unchanged(self.session, self.run, self.session.user_key(user))
 
-    def bars_the_same(self, where: list[str]) -> bool:
-        """Whether these conditions keep out the very movies that the lists were made without."""
+    def match_model(self, where: list[str]) -> bool:
+        """Whether today's model made the lists, without the very movies that `where` keeps out."""
+        if self.run.get("refitted"):
+            return False
         barred = catalogue.barred(self.movies.catalogue.get(), where) if where else []
         return catalogue.digest(barred) == self.run.get("barred", "")
 

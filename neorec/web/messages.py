@@ -43,6 +43,7 @@ class Recommend(Person):
     where: Rules = Field([], description="Conditions on the movies' properties, as in price<20.")
     among: Names | None = Field(None, description="Order only these candidates.")
     exclude: Names = Field([], description="Not these movies.")
+    words: bool = Field(False, description="Add `reason`: the chief one, in words.")
     variety: float = Field(0, ge=0, le=1, description="Trade accuracy for less popular movies.")
 
     def keywords(self) -> dict[str, Any]:
@@ -89,6 +90,7 @@ class Neighbour(BaseModel):
 class Offer(Neighbour):
     user: str
     because: list[str]
+    reason: str | None = None
 
 
 class Contribution(BaseModel):

@@ -5,7 +5,7 @@ import logging
 import os
 import socket
 import tempfile
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
 import uvicorn
@@ -13,7 +13,7 @@ from fastapi import FastAPI
 from uvicorn.supervisors import Multiprocess
 
 from neorec import parallel, progress
-from neorec.database.mapping import Mapping as GraphMapping
+from neorec.database.mapping import Mapping
 from neorec.database.session import Session
 from neorec.errors import Unavailable, on_command_line, option
 from neorec.graph import Graph
@@ -29,17 +29,18 @@ def listen(host: str, port: int) -> socket.socket:
     """A socket on this address. Port 0 takes any that is free."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family)
+        listener = socket.create_server((host, port), family=family)
     except OSError as error:
         raise Unavailable(
             f"Cannot listen on {host}, port {port}: {error.strerror}. "
             f"Choose another {option('host')} or {option('port')}."
         ) from None
+    # Connections inherit this. Without it, a body can wait 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
-def run(
-    listener: socket.socket, address: Address, mapping: Mapping[str, str], workers: int
-) -> None:
+def run(listener: socket.socket, address: Address, mapping: Mapping, workers: int) -> None:
     """Serve until a signal ends it. Workers map the same files, and so share a model's memory."""
     config = uvicorn.Config(
         f"{__name__}:{worker.__name__}",
@@ -52,7 +53,8 @@ def run(
         timeout_graceful_shutdown=5,
         timeout_worker_healthcheck=60,
     )
-    with _environment(HANDOVER, json.dumps({"address": vars(address), "mapping": mapping})):
+    login = [address.uri, address.username, address.password, address.database]
+    with _environment(HANDOVER, json.dumps([login, mapping.written()])):
         if workers == 1:
             return uvicorn.Server(config).run([listener])
         with tempfile.TemporaryDirectory() as folder, _environment(metrics.SHARED_FOLDER, folder):
@@ -61,10 +63,8 @@ def run(
 
 def worker() -> FastAPI:
     """One process's service. It opens the default model before it takes a request."""
-    given = json.loads(os.environ[HANDOVER])
-    session = Session(
-        Address(**given["address"]), GraphMapping.configured(given["mapping"]), retry_seconds=0
-    )
+    login, entries = json.loads(os.environ[HANDOVER])
+    session = Session(Address(*login), Mapping().overridden(entries), retry_seconds=0)
     graph = Graph(session, Service(session, waits=False))
     if not progress.log.handlers:
         progress.log.addHandler(logging.StreamHandler())

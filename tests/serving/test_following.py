@@ -90,20 +90,32 @@ def test_python_has_a_new_run_in_its_very_next_answer(shop):
 def test_a_second_home_gives_the_same_rows_and_keeps_only_the_current_model(
     shop, tmp_path, monkeypatch
 ):
+    def in_the_service(run, *users):
+        scored = service.service.present(None)[0]
+        held = [user for user in ("2", "3") if user in scored.live.model.training.users.index]
+        copies = [x.suffix[1:] for x in machine.home().glob("model-cache/*/neorec-*/")]
+        found = service.recommend("1", 12).run, held, copies
+        return found == (run, list(users), [scored.run["checksum"][:16]])
+
     monkeypatch.setenv("NEOREC_MODELS", str(tmp_path / "shared"))
     with neorec.connect(mapping=IN_STOCK) as ruled:
         ruled.score("lplus", top=2)
         expected = ruled.recommend("1", 12, variety=0.3)
     monkeypatch.setenv("NEOREC_HOME", str(tmp_path / "second"))
-    service = Graph(shop.session, Service(shop.session, waits=False))
-    service.service.warm_up()
-    assert service.recommend("1", 12, variety=0.3) == approximately(expected)
-    [old] = machine.home().glob("model-cache/*/*/")
-    with monkeypatch.context() as patch:  # The run itself leaves this home's cache alone.
-        patch.setattr("neorec.jobs.publish.models.prune", lambda session: None)
-        [run] = shop.score("lplus", top=2)
-    eventually(lambda: service.recommend("1", 12).run == run["run"] and not old.exists())
-    service.service.close()
+    session = neorec.connect().session
+    with Graph(session, Service(session, waits=False)) as service:
+        service.service.warm_up()
+        assert service.recommend("1", 12, variety=0.3) == approximately(expected)
+        prune_cache = models.prune_cache  # Only the service may do this, as on another machine.
+        monkeypatch.setattr(models, "prune_cache", lambda x: x is session and prune_cache(x))
+        [second] = shop.score("lplus", top=2)
+        eventually(lambda: in_the_service(second["run"], "2", "3"))
+        [restored] = shop.rollback()
+        eventually(lambda: in_the_service(restored["run"], "2", "3"))
+        assert shop.session.run(STORED) == [{"stock": [True]}]
+        shop.forget("2")
+        eventually(lambda: in_the_service(restored["run"], "3"))
+        assert len(list(tmp_path.glob("shared/*/*"))) == 1
 
 
 def test_a_damaged_model_fails_only_what_the_stored_lists_cannot_answer(

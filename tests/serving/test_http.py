@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import httpx2
 import pytest
@@ -153,8 +154,10 @@ def test_a_port_that_is_taken_is_one_line(demo, cli):
 
 
 def test_the_command_serves_with_two_workers_and_never_shows_its_key(demo, monkeypatch):
+    Path("other.toml").write_text('[graph]\nwhere = ["year<1990"]')
     monkeypatch.delenv("NEOREC_API_KEY", raising=False)
     command = [sys.executable, "-m", "neorec", "serve", "--port", "0", "--workers", "2"]
+    command += ["--config", "other.toml"]
     server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     try:
         url = re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
@@ -165,7 +168,7 @@ def test_the_command_serves_with_two_workers_and_never_shows_its_key(demo, monke
     finally:
         server.terminate()
         output = server.communicate(timeout=60)[0]
-    assert answers == [approximately(demo.recommend("42"))] * 6
+    assert answers == [approximately(demo.recommend("42", where="year<1990"))] * 6
     assert re.search(r'_count\{path="/recommend",status="200"\} [56]', metrics)  # one may be late
     assert output.splitlines() == [f"The key is in {machine.home() / 'api-key'}"]
     assert server.returncode == 0

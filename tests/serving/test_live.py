@@ -46,13 +46,14 @@ def test_a_rating_counts_in_the_very_next_answer_of_any_length(warm, rate):
     assert after == approximately(once("42"))
 
 
-def test_an_answer_takes_one_statement_and_no_data_frame(warm, monkeypatch):
+def test_an_answer_takes_one_statement_and_no_data_frame(warm, rate, monkeypatch):
     def ask():
         return warm.recommend("42", genre="Drama", where="year<2000", exclude="1", variety=0.2)
 
     def note():
         threads.append(threading.current_thread())
 
+    rate("42", ["2"])
     ask()
     expected, threads, connection = ask(), [], Session.connection
     monkeypatch.setattr(Session, "connection", lambda x: note() or connection(x))
@@ -108,6 +109,16 @@ def test_a_visit_steers_the_list_with_or_without_a_user(warm, rows):
     assert warm.explain(None, best["movie"], visit=visit)[0]["score"] == pytest.approx(
         best["score"]
     )
+
+
+def test_words_add_a_reason_and_change_nothing_else(warm, rows, cli):
+    worded = rows("recommend", "42", "--words")
+    assert worded[0]["reason"] in cli("recommend", "42", "--words").stdout
+    reasons = [row.pop("reason") for row in worded]
+    plain = warm.recommend("42")
+    assert worded == approximately(plain)
+    assert all(reasons)
+    assert any(text.endswith(tuple(plain.titles.values())) for text in reasons)
 
 
 def test_recent_activity_or_a_visit_picks_the_other_head(warm, rate, monkeypatch):

@@ -34,13 +34,14 @@ def save(session: Session, run: Row, model: "neorec.FittedModel") -> "artifacts.
 
 def load(session: Session, run: Row) -> "neorec.FittedModel | None":
     """A run's model, or None if neither this home nor the store has it."""
-    if (own := folder(session, run)).exists():
-        return neorec.load_model(own)
+    own = folder(session, run)
     if "checksum" not in run or not (store := _store()):
-        return None
+        return neorec.load_model(own) if own.exists() else None
     database = _database(session)
     copy = _cache() / database / _name(run)
-    with _locked(copy.parent):
+    with _locked(copy.parent):  # `prune` takes it too, to move a model into the cache.
+        if own.exists():
+            return neorec.load_model(own)
         there = copy.exists() or store.get(f"{database}/{copy.name}", run["checksum"], copy)
         return neorec.load_model(copy) if there else None
 

@@ -8,7 +8,6 @@ import numpy as np
 from neorec import parallel
 from neorec.data.histories import Histories
 from neorec.methods.blend.head import Head
-from neorec.methods.blend.past import Past
 from neorec.methods.blend.signals import Signals
 from neorec.methods.blend.signals.audiences import Cosine
 from neorec.methods.blend.signals.content import Alike, Embedding
@@ -53,7 +52,7 @@ class BlendExplanations:
         return [*entries, Entry(BASELINE, "constant", None, rest, "the same for every movie")]
 
     def _split(self, block: np.ndarray, users: np.ndarray, movies: np.ndarray) -> "_Split":
-        past = Past(self.histories[block], self.signals.genres, self.head.within_visit)
+        past = self.signals.past(self.histories[block], self.head.within_visit)
         return _Split(self.signals, self.head, Pairs(past, users, movies))
 
 

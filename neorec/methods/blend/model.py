@@ -25,7 +25,7 @@ class BlendModel(Model, stored_as="blend"):
     similarity: Likeness
     validation: list[dict[str, Any]]  # a note on each head
 
-    exact = True
+    exact = remembers_attributes = True
 
     @property
     def notes(self) -> dict[str, Any]:

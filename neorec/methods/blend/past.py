@@ -42,6 +42,7 @@ class Past:
         self.histories, self.events, self.genres = histories, histories.events, genres
         self.user = self.events.user
         self.now = self.last_time if within_visit else np.full(len(histories), np.inf)
+        self.filled: dict[object, np.ndarray] = {}  # by signal, the values that were scored
         self._weights: dict[Reading, np.ndarray] = {}
         self._tables: dict[tuple, np.ndarray] = {}
 

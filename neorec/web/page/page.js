@@ -69,7 +69,7 @@ const showFound = latest(
 const showOffers = latest(
   async () => {
     const started = performance.now();
-    const rows = isNobody() ? [] : await ask("recommend", { ...question(OFFERS), method: method() });
+    const rows = isNobody() ? [] : await ask("recommend", { ...question(OFFERS), words: true, method: method() });
     const took = performance.now() - started;
     return { rows, took, film: await describe(rows.flatMap((row) => [row.movie, ...row.because]), method()) };
   },
@@ -150,9 +150,9 @@ const showMethods = latest(
   complain,
 );
 
-function showLists() {
+async function showLists() {
   fill("list-heading", state.picking ? "Recommended for you" : `Recommended for user ${state.user}`);
-  showOffers();
+  await showOffers();
   showMethods();
 }
 

@@ -26,12 +26,13 @@ function styled(element, properties) {
   return element;
 }
 
-const hueOf = (text) => [...text].reduce((hash, c) => (hash * 37 + c.codePointAt(0)) % 360, 11);
+const hashOf = (text) => [...text].reduce((hash, c) => (hash * 37 + c.codePointAt(0)) % 997, 11) / 997;
 
 /** A film has the colours of its genres, so that a taste shows at a glance. */
 function coloured(element, film) {
   const names = film.genres.length ? film.genres : [film.title];
-  return styled(element, { from: hueOf(names.at(-1)), to: hueOf(names[0]) });
+  // Dark yellows and greens look muddy, so the hues go round the other way.
+  return styled(element, { from: 165 + 265 * hashOf(names.at(-1)), to: 225 + 150 * hashOf(names[0]) });
 }
 
 const name = (film) => film.title.replace(/(.)\s*\(\d{4}\)$/, "$1");

@@ -1,7 +1,7 @@
 """Blend's signals, and the columns that they fill for the head."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Self
@@ -94,17 +94,25 @@ class Signals(Storable, stored_as="signals"):
         size = max(1, VALUES_AT_ONCE // (len(self.prior) * histories.n_movies))
         return [np.arange(span.start, span.stop) for span in parallel.spans(len(histories), size)]
 
+    def past(self, histories: Histories, within_visit: bool) -> Past:
+        """One user's is kept, since a live list is explained right after it is scored."""
+        memo, key = histories.memo if len(histories) == 1 else {}, (self, within_visit)
+        if key not in memo:  # It gets a copy, so that no circle of references delays its end.
+            memo[key] = Past(replace(histories), self.genres, within_visit)
+        return memo[key]
+
     def values(
         self, histories: Histories, within_visit: bool
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Block by block, some users and their columns x users x movies, which the next replace."""
         space = np.empty(0, np.float32)
         for users in self.blocks(histories):
-            past = Past(histories[users], self.genres, within_visit)
+            past = self.past(histories[users], within_visit)
             size = len(self.prior) * len(users) * histories.n_movies
             space = space if len(space) else np.empty(size, np.float32)
             values = space[:size].reshape(len(self.prior), len(users), -1)
             for signal, columns in zip(self.each, self.columns, strict=True):
                 values[columns] = 0
                 signal.fill(past, values[columns])
+                past.filled[signal] = values[columns]
             yield users, values

@@ -77,8 +77,9 @@ class Signal(Storable, ABC):
     def at(self, pairs: Pairs) -> np.ndarray | Terms:
         """The values of some pairs: columns x pairs, or their split over the users' events."""
         past = pairs.past
-        values = np.zeros((len(self.prior), len(past), past.histories.n_movies), np.float32)
-        self.fill(past, values)
+        if (values := past.filled.get(self)) is None:
+            values = np.zeros((len(self.prior), len(past), past.histories.n_movies), np.float32)
+            self.fill(past, values)
         return values[:, pairs.users, pairs.movies]
 
     def knows(self, histories: Histories) -> np.ndarray | bool:
