@@ -1,63 +1,85 @@
-"""The manual's `console` and `python` blocks run as they stand, after `neorec demo`."""
+"""The manual's examples run as they stand, its links lead somewhere, and its reference is current.
+
+The examples are the `$ neorec` lines of `console` blocks, `python` and `cypher` blocks, and the
+requests that a page sends with `curl`.
+"""
 
 import re
 import shlex
 from pathlib import Path
 
 import pytest
-import typer
+from fastapi.testclient import TestClient
 
-from neorec.cli import application
+import neorec
+from docs import reference
 from neorec.methods import METHODS
+from neorec.web.app import application
 
 ROOT = Path(__file__).parents[1]
-PAGES = [*sorted(ROOT.glob("README*.md")), *sorted(ROOT.glob("docs/*.md"))]
-MANUAL = "\n".join(page.read_text("utf-8") for page in PAGES)
+PAGES = {page.name: page for page in [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]}
+TEXT = {name: page.read_text("utf-8") for name, page in PAGES.items()}
+WITH_OWN_DATA = ["your-graph.md", "shop.md"]
+CHANGING_THE_DEMO = ["tutorial.md", "nightly.md"]
+KEY = "a-key-for-these-tests"
 
 
-def blocks(page):
-    return re.findall(r"^```(console|python)\n(.*?)^```", page, re.M | re.S)
-
-
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page.read_text("utf-8"))], ids=lambda x: x.name
-)
-def test_a_pages_examples_run(page, graph, cli):
+def test_the_examples_on_the_demo_run(graph, cli):
     assert cli("demo").returncode == 0
-    run_examples(page.read_text("utf-8"), cli)
+    others = [name for name in PAGES if name not in WITH_OWN_DATA + CHANGING_THE_DEMO]
+    for name in others + CHANGING_THE_DEMO:
+        run_examples(TEXT[name], cli)
+
+
+@pytest.mark.parametrize("name", WITH_OWN_DATA)
+def test_a_guide_runs_on_an_empty_database(name, graph, cli):
+    run_examples(TEXT[name], cli)
 
 
 def run_examples(page, cli):
     names = {}
-    for language, text in blocks(page):
+    for language, text in re.findall(r"^```(\w+)\n(.*?)^```", page, re.M | re.S):
         if language == "python":
             exec(text, names)
-        for line in re.findall(r"^\$ neorec (.*)", text.replace("\\\n", ""), re.M):
-            result = cli(*shlex.split(line, comments=True))
-            assert result.returncode == 0, f"neorec {line}\n{result.stderr}"
+        elif language == "cypher":
+            with neorec.connect() as graph:
+                assert graph.session.run(text) or "RETURN" not in text, text
+        elif language == "console":
+            for line in re.findall(r"^\$ neorec (.*)", text.replace("\\\n", ""), re.M):
+                result = cli(*shlex.split(line, comments=True))
+                assert result.returncode == 0, f"neorec {line}\n{result.stderr}"
+        elif language == "sh":
+            for url, body in re.findall(r"curl .*'(http[^']*)'(?: --json '(.*)')?", text):
+                assert answer_to(url, body), url
 
 
-def commands(command, words=()):
-    if not hasattr(command, "commands"):
-        yield " ".join(words), command
-    for name, child in getattr(command, "commands", {}).items():
-        yield from commands(child, (*words, name))
+def answer_to(url, body):
+    """From a service in this process: nothing is sent to the address."""
+    headers = {"Authorization": f"Bearer {KEY}", "Content-Type": "application/json"}
+    with neorec.connect() as graph:
+        client = TestClient(application(graph, KEY), headers=headers)
+        response = client.request("POST" if body else "GET", url, content=body)
+    assert response.status_code == 200, response.text
+    return response.json()
 
 
-def test_every_command_option_and_method_is_documented():
-    found = dict(commands(typer.main.get_command(application())))
-    spellings = [
-        option.opts + option.secondary_opts
-        for command in found.values()
-        for option in command.params
-        if option.param_type_name == "option"
-    ]
-    assert [name for name in found if f"neorec {name}" not in MANUAL] == []
-    assert [names for names in spellings if not any(name in MANUAL for name in names)] == []
-    assert [name for name in METHODS if f"`{name}`" not in MANUAL] == []
+def test_the_generated_pages_are_current():
+    for name, text in reference.pages().items():
+        assert TEXT[name] == text, "Run `python -m docs.reference`."
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_every_method_is_documented():
+    assert [name for name in METHODS if f"`{name}`" not in TEXT["methods.md"]] == []
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_links_lead_somewhere(name):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", TEXT[name]):
+        target = PAGES[name].parent / (path or name)
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(TEXT[target.name]), f"{path}#{anchor}"
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page, re.M)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
