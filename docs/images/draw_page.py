@@ -29,4 +29,5 @@ if __name__ == "__main__":
         size = {"width": 1400, "height": 900}
         page = browser.new_page(viewport=size, device_scale_factor=1.25, color_scheme="dark")
         show_viewer(page, sys.argv[1] if sys.argv[1:] else "http://127.0.0.1:8000/")
-        page.screenshot(path=Path(__file__).with_name("page.png"), full_page=True)
+        top = {"x": 0, "y": 0} | size | {"height": page.locator("#compare").bounding_box()["y"] - 2}
+        page.screenshot(path=Path(__file__).with_name("page.png"), full_page=True, clip=top)

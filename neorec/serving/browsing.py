@@ -1,5 +1,6 @@
 """What a page needs around the answers: a user's history, movies by title, and what is scored."""
 
+import json
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 
@@ -52,12 +53,22 @@ def overview(service: Service) -> Row:
     session, best = scored.session, dict[str, Row]()
     for run in lookup.best_first(snapshot.runs, service.session.mapping):
         facts = {"name": run["method"], "run": run["run"], "status": run["status"]}
-        quality = {"quality": run.get("quality"), "popular": run.get("popularQuality")}
-        best.setdefault(run["method"], facts | quality | {"metric": "nDCG@10"})
+        best.setdefault(run["method"], facts | _quality(run))
     return {name: scored.run[name] for name in ("users", "movies", "ratings")} | {
         "recommenders": list(best.values()),
         "genres": list(scored.movies.catalogue.get().genres),
         "examples": values.ids(session.read("serve/some-users", k=EXAMPLES)[0]["keys"]),
+    }
+
+
+def _quality(run: Row) -> Row:
+    """What a run recorded; or, where that had too few users to judge a run by, the model's note."""
+    own = json.loads(run.get("notes", "{}")).get("validation", {})
+    return {
+        "metric": "nDCG@10",
+        "quality": run.get("quality", own.get("ndcg")),
+        "popular": run.get("popularQuality", own.get("popular")),
+        "users": run.get("validatedUsers", own.get("users")),
     }
 
 

@@ -68,21 +68,18 @@ const showFound = latest(
 
 const showOffers = latest(
   async () => {
-    const started = performance.now();
     const rows = isNobody() ? [] : await ask("recommend", { ...question(OFFERS), words: true, method: method() });
-    const took = performance.now() - started;
-    return { rows, took, film: await describe(rows.flatMap((row) => [row.movie, ...row.because]), method()) };
+    return { rows, film: await describe(rows.flatMap((row) => [row.movie, ...row.because]), method()) };
   },
-  ({ rows, took, film }) => {
+  ({ rows, film }) => {
     fill("problem");
-    fill("time", rows.length && `${Math.ceil(took)} ms`);
     fill("offers", rows.map((row) => offer(row, film)));
     const empty = isNobody() ? "Pick a few films that you like." : "No film passes these rules.";
     fill("caveat", rows.length ? rows.caveat : empty);
     showDetail(rows[0]?.movie);
   },
   (error) => {
-    ["time", "offers", "caveat"].forEach((id) => fill(id));
+    ["offers", "caveat"].forEach((id) => fill(id));
     showDetail();
     complain(error);
   },
@@ -139,11 +136,10 @@ const showMethods = latest(
       }),
     ),
   (lists) => {
-    const most = Math.max(...lists.flatMap(({ run }) => [run.quality ?? 0, run.popular ?? 0]));
     const columns = lists.map(({ run, rows, film, error }) => {
       const films = rows.map((row) => el("li", choice("film", row.movie, label(film(row.movie)))));
       const remark = error && el("p.quiet", error.message);
-      return el("article", el("h3", run.name), quality(run, most), el("ol.films", films), remark);
+      return el("article", el("h3", run.name, run.users && el("span.facts", ` tested on ${number(run.users)} users`)), quality(run), el("ol.films", films), remark);
     });
     fill("methods", columns);
   },

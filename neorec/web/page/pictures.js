@@ -104,7 +104,7 @@ export function account(rows) {
   }
   const amounts = [0, ...groups.map((group) => group.amount)];
   const bars = groups.map(({ text, amount }) => {
-    const cited = rows.filter((row) => byPart && row.part === text && row.movie && row.contribution > 0);
+    const cited = rows.filter((row) => byPart && amount > 0 && row.part === text && row.movie && row.contribution > 0);
     const names = cited.slice(0, CITED_PER_PART).map(name).join(" · ");
     return bar(text, amount, Math.min(...amounts), Math.max(...amounts), names && el("span.facts", names));
   });
@@ -113,9 +113,10 @@ export function account(rows) {
   return [el("ul.bars", bars), sum, !shares.length && el("p.quiet", "The bars are evidence, and no part of the score.")];
 }
 
-/** A run's quality beside popularity's, on a scale that ends at `most`. */
-export function quality({ quality, popular, metric }, most) {
+/** A run's quality beside popularity's. Runs may hold out different events, so each has its own scale. */
+export function quality({ quality, popular, metric }) {
   if (quality == null || popular == null) return el("p.quiet.quality", "Its quality was not measured.");
+  const most = Math.max(quality, popular) || 1;
   const row = (text, value, kind) =>
     el("li", el("span", text), el("span.track", styled(el(kind), { start: 0, size: value / most })), value.toFixed(3));
   return el("ul.quality", row(metric, quality, "span.fill"), row("popular", popular, "span.fill.plain"));
