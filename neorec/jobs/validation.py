@@ -18,7 +18,8 @@ from neorec.methods.shared import Shared
 from neorec.recommenders.fitted import FittedModel
 from neorec.recommenders.fitting import fit
 
-FEWEST_USERS = 100  # Fewer give a figure that is mostly chance.
+FEWEST_USERS = 100  # to be worth a sample
+FEWEST_TESTED = 30  # Fewer users give a figure that is mostly chance.
 MOST_USERS, MOST_MOVIES, MOST_EVENTS = 2_000, 1_000, 100_000  # in the sample
 HELD_OUT = 5  # one in so many of a user's ratings
 
@@ -46,7 +47,7 @@ class Validation:
                 progress.log.warning("%s could not be validated on a sample: %s", model.name, error)
                 return {}
             users = len(self._popular)
-        if users < FEWEST_USERS:
+        if users < FEWEST_TESTED:
             return {}
         return {
             "quality": float(quality),
