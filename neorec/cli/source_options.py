@@ -2,19 +2,18 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from neorec import sources
 from neorec.cli.connection import EnvFileOption, MapOption, open_graph
 from neorec.cli.model_options import GenresOption, MinRatingOption, WeightOption
 from neorec.cli.terminal import assignments
+from neorec.data.dataset import Dataset
 from neorec.errors import InvalidInput
-
-if TYPE_CHECKING:
-    from neorec.data.dataset import Dataset
-    from neorec.graph import Graph
-    from neorec.sources import Reading
+from neorec.graph import Graph
+from neorec.sources import Reading
 
 SOURCE_HELP = "A folder, archive or ratings file, a MovieLens release such as ml-100k, or demo."
 
@@ -74,9 +73,7 @@ class Files:
             [self.movies, self.users, self.genres_file, self.tags, self.friends, self.column]
         )
 
-    def read(self, source: str) -> "Reading":
-        from neorec import sources
-
+    def read(self, source: str) -> Reading:
         return sources.inspect(
             source,
             movies=self.movies,
@@ -107,11 +104,11 @@ class Ratings(Files):
     env_file: EnvFileOption = None
     maps: MapOption = None
 
-    def database(self) -> "Graph":
+    def database(self) -> Graph:
         stated = [f"scale={self.scale}"] * bool(self.scale) + ["repeats=true"] * self.repeats
         return open_graph(self.env_file, [*(self.maps or ()), *stated])
 
-    def data(self, timestamps: bool = True) -> "Dataset":
+    def data(self, timestamps: bool = True) -> Dataset:
         if self.source is not None:
             data = self.read(self.source).data
         elif self.describe_a_source:
