@@ -30,6 +30,11 @@ def seal(folder: Path) -> str:
     return _digest(folder / SUMS)
 
 
+def is_sealed_with(folder: Path, checksum: str) -> bool:
+    """Whether there is a model in this folder, and `seal` gave it that checksum."""
+    return (folder / SUMS).exists() and _digest(folder / SUMS) == checksum
+
+
 class ModelStore:
     """Models by their place under one root, such as `DATABASE/RUN/NAME`."""
 

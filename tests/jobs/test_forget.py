@@ -4,7 +4,8 @@ import pandas as pd
 import pytest
 
 import neorec
-from neorec import Dataset, NotFound, machine
+from neorec import Dataset, NotFound, Unavailable, machine
+from neorec.artifacts.store import ModelStore
 from tests.datasets import planted_tastes
 from tests.graph import snapshot
 from tests.jobs.scoring import assert_from, rate, states, stored
@@ -72,3 +73,15 @@ def test_a_deleted_user_goes_with_the_next_full_run_of_any_method(twice):
 def test_forget_finds_someone_whose_node_is_gone_already(twice):
     twice.session.run("MATCH (u:User {userId: $id}) DETACH DELETE u", {"id": PERSON})
     assert twice.forget(PERSON) == {"users": 0, "models": 4}
+
+
+@pytest.mark.parametrize("twice", ["a store"], indirect=True)
+def test_a_rerun_finishes_a_forget_that_could_not_reach_the_store(twice, monkeypatch):
+    def refuse(*arguments):
+        raise Unavailable("The store is away.")
+
+    with monkeypatch.context() as patch, pytest.raises(Unavailable):
+        patch.setattr(ModelStore, "put", refuse)
+        twice.forget(PERSON)
+    assert twice.forget(PERSON) == {"users": 0, "models": 4}
+    assert traces(twice) == (0, False, False)

@@ -33,17 +33,22 @@ def save(session: Session, run: Row, model: "neorec.FittedModel") -> "artifacts.
 
 
 def load(session: Session, run: Row) -> "neorec.FittedModel | None":
-    """A run's model, or None if neither this home nor the store has it."""
+    """A run's model, or None if neither this home nor the store has it.
+
+    A `forget` that stopped may leave another model here than the one that the run records, and
+    that other machines use. The store's is then the true one.
+    """
     own = folder(session, run)
     if "checksum" not in run or not (store := _store()):
         return neorec.load_model(own) if own.exists() else None
-    database = _database(session)
+    database, checksum = _database(session), run["checksum"]
     copy = _cache() / database / _name(run)
     with _locked(copy.parent):  # `prune` takes it too, to move a model into the cache.
-        if own.exists():
-            return neorec.load_model(own)
-        there = copy.exists() or store.get(f"{database}/{copy.name}", run["checksum"], copy)
-        return neorec.load_model(copy) if there else None
+        if not artifacts.store.is_sealed_with(own, checksum) and (
+            copy.exists() or store.get(f"{database}/{copy.name}", checksum, copy)
+        ):
+            return neorec.load_model(copy)
+        return neorec.load_model(own) if own.exists() else None
 
 
 def current(session: Session, name: str) -> "neorec.FittedModel | None":
@@ -94,8 +99,11 @@ def _prune_store(session: Session, store: "artifacts.store.ModelStore", needed: 
             store.remove(f"{database}/{name}")
         elif name in by_name and (own := folder(session, by_name[name])).exists():
             with _locked(copies):
-                shutil.rmtree(copies / name, ignore_errors=True)
-                shutil.move(own, copies / name)
+                if artifacts.store.is_sealed_with(own, by_name[name]["checksum"]):
+                    shutil.rmtree(copies / name, ignore_errors=True)
+                    shutil.move(own, copies / name)
+                else:  # It was saved again, and the run never took note.
+                    shutil.rmtree(own)
 
 
 def _complete(session: Session) -> list[Row]:
