@@ -49,6 +49,11 @@ def barred_now(session: Session, where: Sequence[str]) -> list[str]:
     return barred(read(session)[0], where) if where else []
 
 
+def barred_changed(session: Session, run: Row) -> bool:
+    """Whether `where` now keeps out other movies than a run's lists were made without."""
+    return digest(barred_now(session, conditions(session, run))) != run.get("barred", "")
+
+
 def digest(ids: Iterable[str]) -> str:
     """A short text that is equal for equal sets of ids, and empty for none."""
     text = "\0".join(sorted(ids))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import neorec
 from neorec import database, jobs, progress
 from neorec.arguments import listed
+from neorec.database import catalogue
 from neorec.database.scores import fingerprints, models, runs
 from neorec.database.scores.fingerprints import Fingerprints
 from neorec.database.session import Row, Session, Transaction
@@ -102,6 +103,8 @@ def _group(session: Session, bases: list[Basis], now: Fingerprints) -> list[Row]
             due = "the graph has new movies, which only a fit can bring into the lists"
         elif fingerprints.movies_changed(run, size):
             due = "movies have been deleted, replaced or given other keys since the fit"
+        elif catalogue.barred_changed(session, run):
+            due = "other movies meet the mapping's `where` than when the lists were written"
         rows.append(names | {"users": written, "due": due})
     return rows
 

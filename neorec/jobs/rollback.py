@@ -12,7 +12,8 @@ from neorec.jobs import forget, publish, unscore
 from neorec.jobs.publish import PendingModel
 from neorec.recommenders.named import Recommender
 
-SIZES = ("top", "similar", "users", "movies", "ratings", "movieDigest")
+SETTINGS = ("top", "similar", "where")
+SIZES = ("users", "movies", "ratings", "movieDigest")
 QUALITY = ("quality", "popularQuality", "validatedUsers")
 
 
@@ -64,7 +65,7 @@ def _pending(session: Session, run: Row, run_id: str) -> PendingModel:
     if model.method.name != (method := run.get("algorithm") or name):  # Someone was erased from it.
         recommender = Recommender(name, method, json.loads(run["parameters"]))
         model = forget.refitted(session, recommender, model.training, model.variety)
-    facts = {key: run[key] for key in (*SIZES, *QUALITY, "where") if key in run}
+    facts = {key: run[key] for key in SETTINGS + SIZES + QUALITY if key in run}
     facts |= {"run": run_id, "restored": run["run"], "graph": json.loads(run.get("graph", "{}"))}
     record = fingerprints.saved(session, run)
     return PendingModel.of(session, model, facts, record.as_fitted() if record else None)

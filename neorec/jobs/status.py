@@ -1,6 +1,6 @@
-"""What is loaded, what is scored, and whether the scores still match the ratings."""
+"""What is loaded, what is scored, and whether the scores still match the graph."""
 
-from neorec.database import lock
+from neorec.database import catalogue, lock
 from neorec.database.ingest import journal
 from neorec.database.mapping import Mapping
 from neorec.database.scores import fingerprints, runs
@@ -67,5 +67,6 @@ def _state(
     if "pending" in run:
         state = "running" if job == "refresh" else "interrupted"
     else:
-        state = "stale" if moved or fingerprints.movies_changed(run, facts) else "scored"
+        stale = moved or fingerprints.movies_changed(run, facts)
+        state = "stale" if stale or catalogue.barred_changed(session, run) else "scored"
     return {"state": state, "changed": changed}

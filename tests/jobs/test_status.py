@@ -128,3 +128,14 @@ def test_methods_lists_every_method_with_its_parameters(cli):
         rows
     )
     assert "factors=64" in cli("methods").stdout
+
+
+def test_lists_go_stale_when_other_movies_meet_the_mappings_conditions(graph):
+    graph.load(DATA)
+    graph.session.run("MATCH (m:Movie) SET m.inStock = true")
+    with neorec.connect(mapping={"where": "inStock=true"}) as shop:
+        shop.score("lplus", top=3)
+    assert states(graph)["lplus"] == "scored"
+    graph.session.run("MATCH (m:Movie {movieId: '1'}) SET m.inStock = false")
+    assert states(graph)["lplus"] == "stale"
+    assert "`where`" in graph.refresh()[0]["due"]

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import neorec
 from neorec import InvalidInput, NotFound
 from neorec.jobs import publish
 from neorec.methods.method import Method
@@ -62,6 +63,16 @@ def test_a_rollback_keeps_nothing_of_the_bad_run_and_knows_whom_to_refresh(score
     assert stored(scored, "popular", "SIMILAR") == {}
     assert [row["users"] for row in scored.refresh()] == [2, 2]
     assert set(states(scored).values()) == {"loaded", "scored"}
+
+
+def test_a_rollback_keeps_the_conditions_of_the_run_that_it_restores(scored):
+    scored.session.run("MATCH (m:Movie) SET m.price = toInteger(m.movieId)")
+    with neorec.connect(mapping={"where": "price<20"}) as shop:
+        shop.score("lplus", top=3)
+    cheap = stored(scored, "lplus")
+    scored.score("lplus", top=3)
+    scored.rollback()
+    assert_same(stored(scored, "lplus"), cheap)
 
 
 def test_a_rollback_undoes_a_run_that_stopped_midway(scored, monkeypatch):
