@@ -59,9 +59,9 @@ def after_load(session: Session, data: Dataset, fresh: bool, add: bool) -> Row:
     earlier = before.get("rated", [])
     if not (earlier or fresh) and session.read("graph/size")[0]["ratings"]:
         earlier = [mapping.rated]
-    types = list(dict.fromkeys([*earlier, *event_types(mapping, data)]))
-    if len(data.events.kinds) > 1:  # Data of several kinds says which is the goal.
-        types.sort(key=lambda type: type != event_types(mapping, data)[0])
+    types = _goal_first(earlier, own := event_types(mapping, data))
+    if earlier and "rated" not in configured.given and own[0] != earlier[0]:
+        progress.log.info("The graph's goal is %s. The mapping's `rated` names another.", types[0])
     if "rated" in configured.given and (unread := set(types) - set(configured.events)):
         progress.log.warning("Add %s to the mapping's `rated` to use them.", ", ".join(unread))
     links = [type_name(kind) for kind in data.links if kind not in ("genre", "tag")]
@@ -104,6 +104,13 @@ def liked_from(session: Session) -> float:
     if scale.has_stars:
         return float(scale.stars(LIKED))
     return math.ulp(0) if scale.meaning == "counts" else -math.inf
+
+
+def _goal_first(earlier: list[str], new: list[str]) -> list[str]:
+    """The types of all events. Only data that has the graph's goal can put another in its place,
+    so that a day without a purchase does not make the checkout the goal."""
+    goal = new[0] if not earlier or earlier[0] in new else earlier[0]
+    return list(dict.fromkeys([goal, *earlier, *new]))
 
 
 def _scale(before: Row, values: np.ndarray, data: Dataset, lenient: bool) -> Scale:

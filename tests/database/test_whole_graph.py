@@ -88,6 +88,14 @@ def test_loading_again_adds_only_new_occurrences_and_replacing_leaves_nothing(gr
     assert snapshot(graph) == expected
 
 
+def test_a_later_file_without_the_goal_does_not_change_it(graph):
+    graph.load(shop())
+    graph.load(log("a:z:view:8 a:z:checkout:9"))
+    assert graph.session.mapping.events == ("BUY", "VIEW", "CHECKOUT")
+    graph.load(shop(goal="view"))
+    assert graph.session.mapping.events == ("VIEW", "BUY", "CHECKOUT")
+
+
 def test_every_kind_and_friends_count_in_scores_and_in_what_has_changed(graph):
     graph.load(shop())
     graph.score("lplus")
