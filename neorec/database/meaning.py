@@ -55,6 +55,12 @@ def after_load(session: Session, data: Dataset, fresh: bool, add: bool) -> Row:
     """The record once `data` is in. With `fresh`, nothing that was loaded before remains."""
     configured, before = session.configured, {} if fresh else recorded(session)
     mapping = configured.completed(before)
+    if data.repeats and not (mapping.repeats or add) and before.get("scale") == "counts":
+        raise InvalidInput(
+            "The graph's counts are totals for each user and movie, so the same events loaded as "
+            f"repeats would count twice. Nothing was written. Pass {option('replace', True)} to "
+            f"load them anew, or {option('add', True)} if the graph has none of them yet."
+        )
     values = np.empty(0) if fresh else some_values(session)
     earlier = before.get("rated", [])
     if not (earlier or fresh) and session.read("graph/size")[0]["ratings"]:

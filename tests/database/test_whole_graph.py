@@ -96,6 +96,16 @@ def test_a_later_file_without_the_goal_does_not_change_it(graph):
     assert graph.session.mapping.events == ("VIEW", "BUY", "CHECKOUT")
 
 
+def test_repeats_are_not_loaded_on_top_of_their_own_totals(graph):
+    bought = log("a:x:buy:1 a:x:buy:2 b:x:buy:3").drop(columns="event").assign(quantity=[2, 3, 1])
+    graph.load(bought)
+    with pytest.raises(InvalidInput, match="would count twice"):
+        graph.load(neorec.read(bought, repeats=True))
+    graph.load(neorec.read(bought, repeats=True), replace=True)
+    graph.load(neorec.read(bought, repeats=True))
+    assert graph.export().events.rating.tolist() == [2, 3, 1]
+
+
 def test_every_kind_and_friends_count_in_scores_and_in_what_has_changed(graph):
     graph.load(shop())
     graph.score("lplus")
