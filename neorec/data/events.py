@@ -1,10 +1,10 @@
 """The log of what users did: who, with which movie, of what kind, with what value, and when."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from neorec.data.scale import COUNTS, Scale
@@ -166,14 +166,17 @@ class Events(Storable, stored_as="events"):
     def with_kinds(self, kinds: tuple[str, ...]) -> "Events":
         """These events under another list of kinds, matched by name. The unlisted drop out.
 
-        Nameless events are the goal's, and so is this goal where `kinds` is empty.
+        A file's name for a kind, such as 4, matches the graph's type for it, EVENT_4. Nameless
+        events are the goal's, and so is this goal where `kinds` is empty.
         """
         if not self.kinds or self.kinds == kinds:
             return replace(self, kinds=kinds)
         if not kinds:
             return replace(self.of_kind(GOAL), kinds=())
-        names = [name.casefold() for name in kinds]
-        position = pd.Index(names).get_indexer([name.casefold() for name in self.kinds])
+        by_type = {type_name(name): i for i, name in enumerate(kinds)}
+        position = np.array(
+            [kinds.index(x) if x in kinds else by_type.get(type_name(x), -1) for x in self.kinds]
+        )
         kind = position[np.zeros(len(self), int) if self.kind is None else self.kind]
         kept, size = self.where(kind >= 0), len(self.counts)
         columns = kept.rating, kept.timestamp, kind[kind >= 0]
@@ -190,6 +193,12 @@ class Events(Storable, stored_as="events"):
             values, movie, offsets = values[keep], movie[keep], offsets_of(keep)[offsets]
         shape = len(self.counts), n_movies
         return sparse.csr_array((values, movie, offsets.astype(np.int32)), shape=shape)
+
+
+def type_name(name: str) -> str:
+    """The relationship type for a kind of event or link: `add to cart` is ADD_TO_CART."""
+    name = re.sub(r"[\W_]+", "_", name).strip("_").upper()
+    return name if name[:1].isalpha() else f"EVENT_{name}"
 
 
 def pairs(user: np.ndarray, movie: np.ndarray) -> np.ndarray:

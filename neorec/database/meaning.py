@@ -5,14 +5,13 @@ whether repeats count.
 """
 
 import math
-import re
 from dataclasses import replace
 
 import numpy as np
 
 from neorec import progress
 from neorec.data.dataset import Dataset
-from neorec.data.events import LIKED
+from neorec.data.events import LIKED, type_name
 from neorec.data.scale import FEW, NO_SCALE, Scale
 from neorec.database.mapping import Mapping
 from neorec.database.paths import Path
@@ -20,12 +19,6 @@ from neorec.database.session import Row, Session
 from neorec.errors import InvalidInput, option
 
 FRIEND = "FRIEND"
-
-
-def type_name(name: str) -> str:
-    """The relationship type for a kind of event or link: `add to cart` is ADD_TO_CART."""
-    name = re.sub(r"[\W_]+", "_", name).strip("_").upper()
-    return name if name[:1].isalpha() else f"EVENT_{name}"
 
 
 def event_types(mapping: Mapping, data: Dataset) -> list[str]:

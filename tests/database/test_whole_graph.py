@@ -120,6 +120,14 @@ def test_every_kind_and_friends_count_in_scores_and_in_what_has_changed(graph):
     assert [row["movie"] for row in graph.query("top", userId="a")] == ["z"]
 
 
+def test_a_model_of_a_file_knows_its_kinds_by_their_types_in_the_graph(graph):
+    names = {"event": {"buy": "4", "view": "1"}}
+    data = neorec.read(EVENTS.replace(names), goal="4")
+    graph.load(data)
+    graph.publish(model := neorec.fit("lplus", data))
+    assert [row["movie"] for row in graph.recommend("a")] == model.recommend("a")["movie"].tolist()
+
+
 def test_paths_and_properties_of_a_graph_in_place(graph):
     graph.session.run(ORDERS)
     with neorec.connect(mapping=SHOP) as mapped:

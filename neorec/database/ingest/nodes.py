@@ -15,12 +15,12 @@ from typing import Any
 import pandas as pd
 
 from neorec.data.dataset import Dataset
+from neorec.data.events import type_name
 from neorec.data.links import Links
 from neorec.database import kinds
 from neorec.database.ingest.tally import Tally
 from neorec.database.kinds import Kind
 from neorec.database.mapping import Mapping, map_option
-from neorec.database.meaning import type_name
 from neorec.database.session import Key, Row, Session, Transaction
 from neorec.errors import InvalidInput
 
