@@ -23,8 +23,8 @@ class Stored:
         """A page of a user's list, and whether a longer list would add nothing to it."""
         stored = self._list(user)
         page = self._page([row for row in stored if not row["seen"]], request)
-        nothing_was_cut = bool(stored) and len(stored) < stored[0]["top"]
-        return page, len(page) == request.k or nothing_was_cut
+        top = stored[0]["top"] if stored else 0  # of the run that wrote it, which may be newer
+        return page, len(page) == request.k or self._is_uncut(stored, top)
 
     def has_list(self, user: str) -> bool:
         return bool(self._list(user))
@@ -54,7 +54,7 @@ class Stored:
         """A movie's neighbours, and whether a longer list would add nothing."""
         stored = self._read("serve/similar", key=self.session.movie_key(movie))
         page = self._page(stored, Request(k, filters=filters))
-        return page, len(page) == k or (self.run["similar"] and len(stored) < runs.NEIGHBOURS)
+        return page, len(page) == k or self._is_uncut(stored, runs.NEIGHBOURS)
 
     def audience(self, movie: str, k: int) -> list[Row]:
         """The users whose lists hold a movie."""
@@ -80,6 +80,12 @@ class Stored:
             entries.append((name, "rest", None, rest))
         columns = "part", "kind", "movie", "contribution"
         return stored["score"], [dict(zip(columns, entry, strict=True)) for entry in entries]
+
+    def _is_uncut(self, stored: list[Row], most: int) -> bool:
+        """Whether a list is short because the model had no more, and not by a deleted movie."""
+        return 0 < len(stored) < most and not fingerprints.movies_changed(
+            self.run, fingerprints.graph_facts(self.session)
+        )
 
     def _list(self, user: str) -> list[Row]:
         return self._read("serve/list", key=self.session.user_key(user))
