@@ -9,6 +9,7 @@ from neorec.cli.connection import EnvFileOption, MapOption, open_graph
 from neorec.cli.terminal import Format, FormatOption, assignments, say, show
 from neorec.database import tour
 from neorec.database.mapping import Mapping
+from neorec.database.paths import Path
 from neorec.errors import InvalidInput
 from neorec.recommenders import named
 from neorec.resources import CYPHER
@@ -39,7 +40,10 @@ def query(
         return show(listed, format, f"The queries in {CYPHER}")
     declared = named.every().get(methods.spelled(parameters.get("method", "")))
     mapping = Mapping.configured(assignments(maps, "--map"))
-    found = tour.find(name, mapping := mapping.overridden(declared.graph if declared else {}))
+    mapping = mapping.overridden(declared.graph if declared else {})
+    found = tour.find(name, mapping)
+    if found.writes and not Path.parse(mapping.rated).is_plain:
+        raise InvalidInput(f"{found.name} cannot write an event along the path {mapping.rated}.")
     if text_only:
         if parameters.keys() - {"method"} or (parameters and not declared):
             raise InvalidInput(

@@ -72,6 +72,12 @@ def test_print_needs_no_server_and_uses_the_mapping(cli, monkeypatch):
     assert "first WITH line" in cli("query", "top", "--print", "-p", "userId=7").stderr
 
 
+def test_no_query_is_printed_for_writing_along_a_path(cli):
+    ended = cli("query", "add-rating", "--print", "--map", "rated=PLACED>HAS")
+    assert (ended.returncode, ended.stdout) == (1, "")
+    assert "along the path PLACED>HAS" in ended.stderr
+
+
 def test_parameters_change_the_answer(demo, rows):
     top = rows("query", "top", "-p", "userId=7", "-p", "method=lplus", "-p", "k=3")
     expected = demo.saved_model("lplus").recommend("7", 3)
