@@ -6,7 +6,7 @@ from neorec import config
 from neorec.cli.connection import EnvFileOption, MapOption, open_graph
 from neorec.cli.terminal import YesOption, assignments, confirm, say
 from neorec.errors import InvalidInput
-from neorec.jobs.propose import Entry, propose
+from neorec.jobs.init.propose import Entry, propose
 
 
 def init(yes: YesOption = False, env_file: EnvFileOption = None, maps: MapOption = None) -> None:

@@ -18,9 +18,9 @@ from neorec.data import remarks
 from neorec.data.dataset import Dataset, stacked
 from neorec.data.events import Events
 from neorec.data.scale import Scale
-from neorec.database import kinds, meaning, misfits
+from neorec.database import kinds, meaning
 from neorec.database.batching import batches
-from neorec.database.export import nodes, relations
+from neorec.database.export import checks, nodes, relations
 from neorec.database.export.nodes import Found
 from neorec.database.ingest import journal
 from neorec.database.mapping import Mapping
@@ -76,7 +76,7 @@ class _Export:
         users.ids.positions(self.chosen or ())  # raises for an unknown user
         events, links = self._events(tx, users, movies), relations.links(tx, movies)
         if everyone:
-            misfits.check_event_properties(tx)
+            checks.require_event_properties(tx)
         if everyone and self.times and "tag" in links:
             links["tag"] = relations.with_origins(tx, links["tag"], users, movies)
         table = _movie_table(movies.table, mapping)
@@ -103,7 +103,7 @@ class _Export:
             sizes.append(sum(len(part[0]) for part in own))
             required = path == mapping.rated or "rated" in mapping.given
             if self.chosen is None and required and not sizes[-1]:
-                raise misfits.no_path(tx, mapping.user, path, mapping.movie, "rated")
+                raise checks.no_path(tx, mapping.user, path, mapping.movie, "rated")
         user, movie, rating, timestamp = map(np.concatenate, zip(*parts, strict=True))
         several = len(sizes) > 1
         kind = np.repeat(np.arange(len(sizes), dtype=np.int8), sizes) if several else None

@@ -8,7 +8,8 @@ import pandas as pd
 
 from neorec import progress
 from neorec.data.ids import Ids
-from neorec.database import misfits, values
+from neorec.database import values
+from neorec.database.export import checks
 from neorec.database.kinds import Kind
 from neorec.database.session import Key, Session, Transaction
 from neorec.errors import InvalidInput
@@ -45,7 +46,7 @@ def read(
     order = text.argsort()
     table = pd.DataFrame([dict(zip(*rows[i][2:], strict=True)) for i in order], text[order])
     if chosen is None:
-        misfits.check_properties(tx, session.configured, kind, table.columns)
+        checks.require_properties(tx, session.configured, kind, table.columns)
     table = table.drop(columns=kind.key, errors="ignore")
     lists = {name: cells.dropna() for name, cells in table.items() if _holds_lists(cells)}
     table = table.drop(columns=[name for name, cells in lists.items() if are_vectors(cells)])
@@ -61,9 +62,9 @@ def are_vectors(lists: pd.Series) -> bool:
 
 def _with_keys(tx: Transaction, rows: list[Any], kind: Kind) -> list[Any]:
     if not rows:
-        raise misfits.no_label(tx, kind)
+        raise checks.no_label(tx, kind)
     if not (keyed := [row for row in rows if row[1] is not None]):
-        raise misfits.no_property(tx, kind, kind.key, f"{kind.name}_key")
+        raise checks.no_property(tx, kind, kind.key, f"{kind.name}_key")
     if keyless := len(rows) - len(keyed):
         progress.log.warning("Left out %d :%s nodes with no %s.", keyless, kind.label, kind.key)
     return keyed

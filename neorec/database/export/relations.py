@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from neorec.data.links import NO_GENRE, Links
-from neorec.database import kinds, misfits, values
+from neorec.database import kinds, values
+from neorec.database.export import checks
 from neorec.database.export.nodes import Found, are_vectors
 from neorec.database.session import Row, Transaction
 from neorec.database.statements import Generic
@@ -25,7 +26,7 @@ def links(tx: Transaction, movies: Found) -> dict[str, Links]:
         if rows:
             found[kind] = _gathered(kind, rows, movies, distinct=kind in mapping.links)
         elif kind in mapping.links and "links" in mapping.given:
-            raise misfits.no_path(tx, mapping.movie, kind, None, "links")
+            raise checks.no_path(tx, mapping.movie, kind, None, "links")
     for name, cells in movies.lists.items():
         if not are_vectors(cells):
             names = cells.explode().dropna().astype("str")
@@ -54,7 +55,7 @@ def friends(tx: Transaction, users: Found, everyone: bool) -> Links | None:
         return None
     for path in mapping.friends if everyone and "friends" in mapping.given else ():
         if not tx.run(Generic("export/has-friends", path=path)):
-            raise misfits.no_path(tx, mapping.user, path, mapping.user, "friends")
+            raise checks.no_path(tx, mapping.user, path, mapping.user, "friends")
     rows = tx.run("export/friends", users=users.nodes.tolist())
     user = np.repeat([row["i"] for row in rows], [len(row["friends"]) for row in rows]).astype(int)
     pairs = {"user": users.ids[user], "friend": values.ids(values.joined(rows, "friends"))}

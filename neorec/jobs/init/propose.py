@@ -16,8 +16,8 @@ from neorec.database.session import Session, Transaction
 from neorec.database.statements import Generic
 from neorec.database.survey import Join, Samples
 from neorec.errors import InvalidInput, NotFound, option
-from neorec.jobs import routes
-from neorec.jobs.routes import Route
+from neorec.jobs.init import routes
+from neorec.jobs.init.routes import Route
 
 GENRES = "genre|categor|department|topic"
 PROSE = "plot|description|overview|synopsis|summary|abstract|tagline|text|body|content"

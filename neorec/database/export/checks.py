@@ -1,4 +1,4 @@
-"""Refusals of a mapping that names what the graph lacks. Each lists what the graph has."""
+"""Checking a mapping against the graph. An error for an unknown name lists those that exist."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
@@ -44,7 +44,7 @@ def no_path(tx: Transaction, start: str, path: str, end: str | None, entry: str)
     )
 
 
-def check_properties(
+def require_properties(
     tx: Transaction, configured: Mapping, kind: Kind, present: Collection[str]
 ) -> None:
     """Refuse a property that was named for these nodes, and that none of them has."""
@@ -56,7 +56,7 @@ def check_properties(
                 raise no_property(tx, kind, name, entry)
 
 
-def check_event_properties(tx: Transaction) -> None:
+def require_event_properties(tx: Transaction) -> None:
     """Refuse a `rating` or `timestamp` that was named, and that no event has."""
     mapping = tx.mapping
     for entry in ("rating", "timestamp"):

@@ -1,4 +1,4 @@
-"""Guessing who is recommended what: the likeliest ways from users to movies in a strange graph."""
+"""The paths in an unknown graph that most likely lead from its users to its movies."""
 
 import math
 import re
