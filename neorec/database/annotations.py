@@ -6,22 +6,20 @@ not on that list, or has been changed since, is somebody else's and is never ove
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+
+import pandas as pd
 
 from neorec import progress
 from neorec.database import lock, schema
 from neorec.database.session import Key, Session
 from neorec.errors import InvalidInput, option
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 BATCH = 10_000
 NAMING = ["label", "id", "name"]
 LABELS = {"Movie": "movies", "User": "users", "Genre": "genres"}
 
 
-def annotate(session: Session, table: "pd.DataFrame", prefix: str = "") -> int:
+def annotate(session: Session, table: pd.DataFrame, prefix: str = "") -> int:
     """Store each result column of `table` under its name, in place of an earlier run's values.
 
     Returns how many nodes were found. Nodes of further links, such as actors, are left alone.

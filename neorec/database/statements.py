@@ -12,9 +12,8 @@ from neorec.database.mapping import Mapping
 from neorec.database.paths import Path, quoted
 from neorec.resources import CYPHER
 
-_PLACEHOLDER = re.compile(
-    r"-<(rated|event|link_path)>->?|<(\w+)>"
-)  # a pattern brings its own arrows
+# A placeholder for a pattern is replaced together with its arrows.
+_PLACEHOLDER = re.compile(r"-<(rated|event|link_path)>->?|<(\w+)>")
 
 
 @dataclass(frozen=True)

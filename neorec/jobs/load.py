@@ -114,8 +114,8 @@ def _resumes(before: Journal, digest: str) -> bool:
     """Whether this data has been loaded before, whole or in part."""
     if before.replacing:
         raise InvalidInput(
-            "A `neorec load --replace` has not finished, so parts of two data sets may be in the "
-            f"graph. Run it again, with {option('replace', True)}."
+            "A load that replaces the data has not finished, so parts of two data sets may be in "
+            f"the graph. Run it again, with {option('replace', True)}."
         )
     if set(before.loading) - {digest}:
         progress.log.warning("A load of other data never finished. What it wrote stays.")

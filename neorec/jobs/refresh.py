@@ -74,7 +74,7 @@ def _basis(session: Session, run: Row) -> Basis | str:
     if (then := fingerprints.saved(session, run)) is None:
         return "was published from Python"
     if (model := models.load(session, run)) is None:
-        return "has no saved model in this NEOREC_HOME"
+        return "has no saved model in this NEOREC_HOME or NEOREC_MODELS"
     if not model.model.takes_histories:
         return "cannot score a history without fitting"
     return Basis(run, model, then)

@@ -40,7 +40,8 @@ def targets(session: Session, methods: str | Iterable[str] | None) -> list[Row]:
                 found[name] = run
     without = ", ".join(name for name in names if name not in found)
     if not found or (without and methods is not None):
-        raise NotFound(f"There is no earlier run{without and f' of {without}'} to return to.")
+        whose = f" of {without}" if without else ""
+        raise NotFound(f"There is no earlier run{whose} to return to.")
     if without:
         progress.log.warning("Left as it is, since it has no earlier run: %s.", without)
     return list(found.values())

@@ -102,7 +102,7 @@ def test_a_killed_run_shows_and_blocks_nothing(graph, undisturbed, pytestconfig,
             assert lock.holder(graph.session) == "load"
         finally:
             child.send_signal(how)
-    assert "--replace` has not finished" in journal.unfinished(graph.session)
+    assert "not finished. Run it again, with `replace=True`" in journal.unfinished(graph.session)
     with pytest.raises(NeorecError, match="again, with `replace=True`"):
         graph.load(DATA)
     graph.load(DATA, replace=True)

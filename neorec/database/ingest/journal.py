@@ -6,6 +6,7 @@ They hold no time, so the same loads give the same graph however often they were
 from dataclasses import dataclass
 
 from neorec.database.session import Session
+from neorec.errors import option
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,8 @@ def unfinished(session: Session) -> str | None:
     loads = Journal.of(session)
     if not (loads.loading or loads.replacing):
         return None
-    command = "neorec load --replace" if loads.replacing else "neorec load"
-    return f"The graph holds only part of its data: a `{command}` has not finished. Run it again."
+    again = f"Run it again, with {option('replace', True)}." if loads.replacing else "Run it again."
+    return f"The graph holds only part of its data: a `neorec load` has not finished. {again}"
 
 
 def record(session: Session, digest: str, status: str, forget: tuple[str, ...] = ()) -> None:

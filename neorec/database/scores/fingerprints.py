@@ -23,7 +23,8 @@ class Record:
     refreshed: list[str]  # users whose list is newer than the model
 
     def as_fitted(self) -> Fingerprints:
-        """The totals that the model's own lists stand for. No user's total is 0."""
+        """The totals at the time of the fit. A user who was refreshed since gets 0, which no real
+        total equals, and so counts as changed."""
         return self.totals | dict.fromkeys(self.refreshed, 0)
 
     def without(self, users: set[str]) -> "Record":
