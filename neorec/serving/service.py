@@ -60,7 +60,7 @@ class Service:
     def ping(self) -> None:
         """Raise `Unavailable` unless the database answers."""
         self.watcher.require_contact()
-        history.read(self.session)
+        self.session.read_now("serve/ping")
 
     def recommend(self, person: Person, method: str | None, request: Request) -> Answer:
         scored, user, snapshot = self._meet(person, method, request.visit)

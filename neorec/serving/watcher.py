@@ -64,9 +64,9 @@ class Watcher:
     def look(self) -> None:
         """One round: new runs, models that were missing, and the movies."""
         self._silent_since = self._silent_since or time.monotonic()
-        mark = history.read(self.session).runs
+        self.session.read_now("serve/ping")
         self._silent_since = None
-        self.follow(mark, prepare=True)
+        self.follow(history.read(self.session).runs, prepare=True)
         for scored in self.snapshot.scored.values():
             if scored.is_wanted:
                 scored.prepare()

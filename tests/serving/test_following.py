@@ -1,5 +1,6 @@
 """A warm object follows the graph: its movies, its rules and its runs, on any machine."""
 
+import weakref
 from pathlib import Path
 
 import pytest
@@ -113,8 +114,10 @@ def test_a_second_home_gives_the_same_rows_and_keeps_only_the_current_model(
         [restored] = shop.rollback()
         eventually(lambda: in_the_service(restored["run"], "2", "3"))
         assert shop.session.run(STORED) == [{"stock": [True]}]
+        before = weakref.ref(service.service.present(None)[0].live.model.training)
         shop.forget("2")
         eventually(lambda: in_the_service(restored["run"], "3"))
+        eventually(lambda: before() is None, 10)
         assert len(list(tmp_path.glob("shared/*/*"))) == 1
 
 
