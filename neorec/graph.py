@@ -205,7 +205,7 @@ class Graph:
             words: Add the column `reason`: the chief one in words, such as "in your cart".
             liked: Movies that someone likes.
             history: One user's ratings, or the file of a Letterboxd or IMDb export.
-            encoding: That of the file, such as "cp1251".
+            encoding: The file's encoding, such as "cp1251".
 
         >>> graph.recommend("42", k=5, genre="Sci-Fi", where="year>=1980", visit=["Alien"])
         """

@@ -76,7 +76,7 @@ def test_every_method_is_documented():
 def test_links_lead_somewhere(name):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", TEXT[name]):
         target = PAGES[name].parent / (path or name)
-        assert target.exists(), path
+        assert target.is_dir() or target.stat().st_size, path
         assert not anchor or anchor in anchors(TEXT[target.name]), f"{path}#{anchor}"
 
 

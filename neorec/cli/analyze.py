@@ -128,7 +128,7 @@ def nearest(
 @with_group
 def embed(
     options: WritableGraphOptions,
-    view: Annotated[Axes, typer.Option(help="Whose leading axes.")] = Axes.commute,
+    view: Annotated[Axes, typer.Option(help="Which kind of axes.")] = Axes.commute,
     axes: Annotated[int, typer.Option(help="How many axes.")] = 2,
     label: LabelOption = None,
     k: RowsOption = None,
@@ -166,7 +166,7 @@ def draw_map(
     ] = None,
     method: Annotated[
         str | None,
-        typer.Option("--method", "-m", help="What recommends. Default: as for recommend."),
+        typer.Option("--method", "-m", help="The method for --user. Default: as for recommend."),
     ] = None,
     view: Annotated[View, typer.Option(help="How to place the movies.")] = View.taste,
     toward: TowardOption = None,

@@ -126,7 +126,7 @@ def tune(
     experiment: Experiment,
     seconds: Annotated[float, typer.Option(help="The time budget for each method.")] = 60,
     trials: Annotated[
-        int | None, typer.Option(min=1, help="Stop after this many, which repeats exactly.")
+        int | None, typer.Option(min=1, help="Stop after this many, for a repeatable result.")
     ] = None,
     metric: Annotated[
         str, typer.Option(help="agreement, map, ndcg@K, recall@K or precision@K.")

@@ -62,7 +62,7 @@ def recommend(
         Path | None, typer.Option(help="With no USER: a Letterboxd or IMDb ratings export.")
     ] = None,
     encoding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="That of the history, such as cp1251.")
+        str | None, typer.Option(metavar="NAME", help="The history's encoding, such as cp1251.")
     ] = None,
     format: FormatOption = Format.table,
     env_file: EnvFileOption = None,

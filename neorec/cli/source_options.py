@@ -47,7 +47,7 @@ class Files:
     scale: Annotated[
         str | None,
         typer.Option(
-            metavar="1..5|counts|none", help="What the values mean. Default: as they show."
+            metavar="1..5|counts|none", help="What the ratings mean. Default: detected."
         ),
     ] = None
     goal: Annotated[
@@ -64,7 +64,7 @@ class Files:
         str | None, typer.Option(metavar=".|,", help="The decimal mark in ratings.")
     ] = None
     encoding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="That of text files, such as cp1251.")
+        str | None, typer.Option(metavar="NAME", help="The files' encoding, such as cp1251.")
     ] = None
 
     @property

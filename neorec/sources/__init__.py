@@ -49,7 +49,7 @@ def read(
         repeats: True lets a movie be offered to a user who has it already.
         day_first: How to read a date like 01/02/2024.
         decimal: "." or ",", for a number like 1,234.
-        encoding: That of text files which are neither Unicode nor Windows-1252.
+        encoding: The encoding of text files that are neither Unicode nor Windows-1252.
 
     >>> neorec.read("sales.csv", movies="stock.csv", columns={"user": "shopper"}, repeats=True)
     """
