@@ -54,6 +54,7 @@ def placeholders(mapping: Mapping) -> dict[str, str]:
     of every kind, and `<friends>` is the list of their friends.
 
     `<unedited>` holds if neorec loaded the relationship `r`, and nobody has changed its rating.
+    The mark `true` does not tell: links have it, and so do the ratings that 0.1.0 loaded.
     """
     names, goal = _quoted_fields(mapping), Path.parse(mapping.rated)
     events = [
@@ -73,7 +74,7 @@ def placeholders(mapping: Mapping) -> dict[str, str]:
         "event": goal.pattern("event"),
         "event_rating": goal.value("event", mapping.rating),
         "event_time": goal.value("event", mapping.timestamp),
-        "unedited": f"r.neorec IN [true, {thousandths}]",
+        "unedited": f"r.neorec IN [true, coalesce({thousandths}, false)]",
         "events": " UNION ALL ".join(events),
         "friends": " + ".join(friends) or "[]",
     }

@@ -192,8 +192,8 @@ def test_what_others_wrote_survives_a_load_and_a_replace(graph, caplog):
     assert values(graph, found) == [
         ("a", "RATED", {"rating": 1}),
         ("a", "SCORE", {"method": "theirs", "run": "1"}),
-        ("b", "RATED", {"review": "fine", "neorec": True}),
-        ("new", "RATED", {"neorec": True}),
+        ("b", "RATED", {"review": "fine", "neorec": False}),
+        ("new", "RATED", {"neorec": False}),
         ("own", "RATED", {"rating": 2}),
     ]
     assert "5 nodes stay" in caplog.text

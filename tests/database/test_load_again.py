@@ -52,6 +52,13 @@ def test_edits_outlive_the_same_file_a_longer_one_and_a_replace(graph):
     assert not graph.session.run("MATCH (n) WHERE n.userId = 'b' OR n.movieId = 'y' RETURN n")
 
 
+def test_stars_given_to_what_was_loaded_without_any_are_an_edit(graph):
+    graph.load(from_pairs("a:x a:y"))
+    graph.session.run("MATCH ()-[r:RATED]->(:Movie {movieId: 'x'}) SET r.rating = 1.0")
+    graph.load(from_pairs("new:n"), replace=True)
+    assert [row[:3] for row in state(graph)] == [("a", "x", 1.0), ("new", "n", None)]
+
+
 def test_the_same_file_reverts_no_edit_to_what_had_the_marks_of_format_1(graph):
     graph.load(data(RATINGS))
     graph.session.run(

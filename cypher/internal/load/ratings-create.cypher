@@ -6,4 +6,4 @@ MATCH (u:<user> {<user_key>: $users[i]})
 UNWIND range($offsets[i], $offsets[i + 1] - 1) AS j
 WITH u, j, movies[$movie[j]] AS m, $ratings[j] AS rating
 CREATE (u)-[:<rated_type> {<rating>: rating, <timestamp>: $timestamps[j],
-                           neorec: coalesce(toIntegerOrNull(rating * 1000), true)}]->(m)
+                           neorec: coalesce(toIntegerOrNull(rating * 1000), false)}]->(m)

@@ -7,4 +7,4 @@ WITH u, m, j
 MATCH (u)-[r:<rated_type>]->(m) WHERE <unedited>
 WITH r, j, coalesce($ratings[j], r.<rating>) AS rating
 SET r.<rating> = rating, r.<timestamp> = coalesce($timestamps[j], r.<timestamp>),
-    r.neorec = coalesce(toIntegerOrNull(toFloatOrNull(rating) * 1000), true)
+    r.neorec = coalesce(toIntegerOrNull(toFloatOrNull(rating) * 1000), false)

@@ -7,6 +7,6 @@ WITH r, keys(r) AS names
 WITH r, names, all(name IN names WHERE name = 'neorec' OR name IN keys($blank)) AS wholly
 WHERE wholly OR any(name IN names WHERE name IN keys($blank))
 WITH r, wholly LIMIT $limit
-FOREACH (_ IN CASE WHEN NOT wholly THEN [1] END | SET r += $blank, r.neorec = true)
+FOREACH (_ IN CASE WHEN NOT wholly THEN [1] END | SET r += $blank, r.neorec = false)
 FOREACH (_ IN CASE WHEN wholly THEN [1] END | DELETE r)
 RETURN count(*) AS removed

@@ -126,7 +126,7 @@ def _event_files(folder: Path, type: str, events: Events, mapping: Mapping) -> I
         times = pa.array(time[rows], pa.float64() if fractional else pa.int64(), from_pandas=True)
         columns[f"{mapping.timestamp}:{'double' if fractional else 'long'}"] = times
         if valueless:
-            columns[f"{MARK}:boolean"] = np.ones(len(rows), bool)
+            columns[f"{MARK}:boolean"] = np.zeros(len(rows), bool)
         else:
             columns[f"{mapping.rating}:double"] = rating[rows]
             columns[f"{MARK}:long"] = (rating[rows] * 1000).astype(np.int64)

@@ -1,4 +1,4 @@
-"""Writing ratings. Each is marked with its value as loaded, in thousandths, or else with `true`.
+"""Writing ratings. Each is marked with its value as loaded, in thousandths, or else with `false`.
 
 One that has no mark, or whose value no longer fits its mark, is somebody else's and never changed.
 
