@@ -37,6 +37,13 @@ LEASES = 16  # how many transactions of one run can write at once
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
+class _Column(list):
+    """The driver spells out every parameter for its log, even one that is off. That is slow."""
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} values>"
+
+
 @dataclass(frozen=True)
 class Transaction:
     """Statements that take effect together or not at all."""
@@ -54,7 +61,8 @@ class Transaction:
 
     def stream(self, name: Statement, /, **parameters: Any) -> Iterator[Row]:
         """The rows of a statement, as they arrive."""
-        return map(dict, self.inner.run(statements.text(name, self.mapping), parameters))
+        sent = {key: _Column(x) if type(x) is list else x for key, x in parameters.items()}
+        return map(dict, self.inner.run(statements.text(name, self.mapping), sent))
 
 
 class Session:
