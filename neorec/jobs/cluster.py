@@ -1,25 +1,28 @@
-"""Scoring on Dask: each worker ranks blocks of users and writes their lists to Neo4j itself.
+"""Scoring on Dask: workers fit the models, rank blocks of users and write their lists to Neo4j.
 
-The model travels over Dask's own connections, so the workers need no shared file system.
+Data and models travel over Dask's own connections, so the workers need no shared file system.
 """
 
 import logging
 import math
+import threading
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 
-from neorec import machine, progress
+from neorec import machine, parallel, progress
+from neorec.data.dataset import Dataset
 from neorec.database.mapping import Mapping
 from neorec.database.scores import lists
 from neorec.database.session import Session
 from neorec.errors import Unavailable
-from neorec.jobs.publish import Workers
+from neorec.jobs.fits import Fit, Outcome, in_turn
 from neorec.localdb import Address
 from neorec.recommenders.fitted import FittedModel
 
@@ -57,6 +60,38 @@ def score_block(job: Job, model: FittedModel, users: np.ndarray) -> int:
         return lists.write(session, job.run, job.method, block, lambda steps: None)
 
 
+def fit_group(
+    room: float, data: Dataset, fits: list[Fit]
+) -> tuple[list[Outcome], list[tuple[int, str]]]:
+    """Runs on a worker, planning for `room` bytes. Also returns the messages for the user."""
+    messages, thread = [], threading.get_ident()
+
+    class Keeper(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            if record.thread == thread:
+                messages.append((record.levelno, record.getMessage()))
+
+    progress.log.setLevel(logging.INFO)
+    progress.log.addHandler(keeper := Keeper())
+    try:
+        with machine.memory_limited(room):
+            return list(in_turn(data, fits, _spread)), messages
+    finally:
+        progress.log.removeHandler(keeper)
+
+
+def _spread(work: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
+    """Runs on a worker, inside a fit: `map` on all workers, this one included."""
+    with distributed.worker_client() as client:
+        done = dict(Cluster(client).each("part", _fit_part, work, list(items)))
+    return [done[number] for number in sorted(done)]
+
+
+def _fit_part(work: Callable[[Any], Any], item: Any) -> Any:
+    with parallel.one_blas_thread():  # With more, rounding would depend on the cores.
+        return work(item)
+
+
 def _room(share: float, dask_worker: distributed.Worker) -> float:
     """Runs on a worker: the bytes that it can spare."""
     limit = dask_worker.memory_manager.memory_limit or math.inf
@@ -64,10 +99,10 @@ def _room(share: float, dask_worker: distributed.Worker) -> float:
 
 
 @contextmanager
-def connected(scheduler: str) -> Iterator[Workers]:
+def connected(scheduler: str) -> Iterator["Cluster"]:
     """Reach the cluster first, so that a wrong address costs no export and no fit.
 
-    Yields `Cluster.write`. Every worker holds a whole model, so fits must suit the smallest.
+    Every worker holds a whole model, so fits must suit the smallest.
     """
     logging.getLogger("distributed.utils").setLevel(logging.CRITICAL)  # It logs what it raises.
     try:
@@ -87,7 +122,7 @@ def connected(scheduler: str) -> Iterator[Workers]:
         room = min(client.run(_room, WORKER_SHARE).values())
         progress.log.info(f"The smallest worker has {machine.gigabytes(room)} free for a model.")
         with machine.memory_limited(room):
-            yield cluster.write
+            yield cluster
 
 
 @dataclass(frozen=True)
@@ -110,36 +145,60 @@ class Cluster:
         job = Job(session.address, session.mapping, session.lease, run, method, top, allowed)
         users = len(model.data.users)
         share = -(-users // (BLOCKS_PER_WORKER * self.workers()))
-        left = dict(enumerate(lists.blocks_of(users, top, share)))
-        found = 0
+        blocks, found = lists.blocks_of(users, top, share), 0
+        work = partial(score_block, job)
         with progress.task(f"Writing {method}'s scores on the cluster", users) as advance:
-            for _ in range(TRIES):
-                for number, written in self._finished(job, model, dict(left)):
-                    found += written
-                    advance(len(left.pop(number)))
-                if not left:
-                    return found
+            for number, written in self.each(method, work, model, blocks):
+                found += written
+                advance(len(blocks[number]))
+        return found
+
+    def fit(self, data: Dataset, fits: list[Fit]) -> Iterator[Outcome]:
+        """Fit each on a worker, and those that share L+ together."""
+        groups = [[each] for each in fits if not each.reads_lplus]
+        groups += filter(None, [[each for each in fits if each.reads_lplus]])
+        work = partial(fit_group, machine.available_memory())
+        for _, (outcomes, messages) in self.each("fit", work, data, groups):
+            for level, message in messages:
+                progress.log.log(level, "%s", message)
+            progress.log.info("A worker has fitted %s.", ", ".join(x.name for x in outcomes))
+            yield from outcomes
+
+    def each(
+        self, name: str, work: Callable[[Any, Any], Any], common: Any, items: list[Any]
+    ) -> Iterator[tuple[int, Any]]:
+        """The position and result of `work(common, item)` for each item, as they get done.
+
+        Dask itself reruns a dead worker's tasks, unless the last copy of an argument died with it.
+        """
+        left = dict(enumerate(items))
+        for _ in range(TRIES):
+            self.workers()
+            key = f"neorec-{name}-{uuid.uuid4().hex}"
+            [shared] = self.client.scatter([_Parcel(common)], broadcast=True, hash=False)
+            own = self.client.scatter([_Parcel(item) for item in left.values()], hash=False)
+            tasks: dict[Any, int] = {
+                self.client.submit(_unpack, work, shared, item, key=(key, number)): number
+                for number, item in zip(left, own, strict=True)
+            }
+            try:
+                for task in distributed.as_completed(tasks, loop=self.client.loop):
+                    with suppress(distributed.CancelledError, distributed.KilledWorker):
+                        yield tasks[task], task.result()
+                        del left[tasks[task]]
+            finally:
+                self.client.cancel([*tasks, *own, shared])
+            if not left:
+                return
         raise Unavailable("Dask workers keep dying. Check their logs and memory, and run again.")
 
-    def _finished(
-        self, job: Job, model: FittedModel, blocks: dict[int, np.ndarray]
-    ) -> Iterator[tuple[int, int]]:
-        """The number and result of each block that gets done.
 
-        Dask itself reruns a dead worker's blocks, unless the last copy of the model died with it.
-        """
-        self.workers()
-        name = f"neorec-{job.method}-{uuid.uuid4().hex}"
-        [shipped] = self.client.scatter([model], broadcast=True, hash=False)
-        tasks: dict[Any, int] = {
-            self.client.submit(score_block, job, shipped, users, key=(name, number)): number
-            for number, users in blocks.items()
-        }
-        try:
-            for task in distributed.as_completed(tasks, loop=self.client.loop):
-                try:
-                    yield tasks[task], task.result()
-                except (distributed.CancelledError, distributed.KilledWorker):
-                    continue
-        finally:
-            self.client.cancel([*tasks, shipped])
+@dataclass(frozen=True)
+class _Parcel:
+    """Dask neither looks into this nor logs it."""
+
+    content: Any = field(repr=False)
+
+
+def _unpack(work: Callable[[Any, Any], Any], common: _Parcel, item: _Parcel) -> Any:
+    return work(common.content, item.content)

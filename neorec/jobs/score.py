@@ -13,11 +13,8 @@ from neorec.database.scores import fingerprints, runs
 from neorec.database.session import Row, Session
 from neorec.errors import InvalidInput, TooLarge
 from neorec.jobs import collapse, forget, publish
+from neorec.jobs.fits import Fit, Fitter, in_turn
 from neorec.jobs.publish import PendingModel
-from neorec.jobs.validation import Validation
-from neorec.methods.shared import Shared
-from neorec.recommenders.fitted import FittedModel
-from neorec.recommenders.fitting import fit
 from neorec.recommenders.named import Recommender
 
 MOST_RATINGS = 2_000_000_000  # sparse matrices count their entries in 32 bits
@@ -50,13 +47,16 @@ def score(session: Session, recommenders: list[Recommender], settings: Settings)
     for recommender in recommenders:
         groups[session.mapped(recommender.graph).mapping].append(recommender)
     scheduler, run = settings.scheduler, runs.new_id()
-    cluster = nullcontext() if scheduler is None else jobs.cluster.connected(scheduler)
-    with progress.labelled(run), cluster as workers, publish.writing(session):
+    connection = nullcontext() if scheduler is None else jobs.cluster.connected(scheduler)
+    with progress.labelled(run), connection as cluster, publish.writing(session):
         for each in recommenders:
             runs.refuse_overwriting(session.mapped(each.graph), each.name, methods[each.name].name)
-        waiting = [x for group in groups.values() for x in _fitted(session, group, run, settings)]
+        fitter = cluster.fit if cluster else in_turn
+        waiting = []
+        for group in groups.values():
+            waiting += _fitted(session, group, run, settings, fitter)
         waiting.sort(key=lambda pending: list(methods).index(pending.run["method"]))
-        written = publish.write_back(waiting, workers)
+        written = publish.write_back(waiting, cluster.write if cluster else None)
         by_label = {mapping.user: group[0].graph for mapping, group in groups.items()}
         for graph in by_label.values():
             forget.erase_deleted_users(session.mapped(graph), except_run=run)
@@ -64,9 +64,13 @@ def score(session: Session, recommenders: list[Recommender], settings: Settings)
 
 
 def _fitted(
-    session: Session, recommenders: list[Recommender], run_id: str, settings: Settings
+    session: Session,
+    recommenders: list[Recommender],
+    run_id: str,
+    settings: Settings,
+    fitter: Fitter,
 ) -> list[PendingModel]:
-    """Fit and save the recommenders of one mapping, one at a time."""
+    """Fit and save the recommenders of one mapping."""
     session = session.mapped(recommenders[0].graph)
     schema.ensure_indexes(session)
     catalogue.barred_now(session, session.mapping.where)  # A typo is refused before any fit.
@@ -84,24 +88,23 @@ def _fitted(
     options = GraphOptions(settings.genres, settings.weight, settings.min_rating)
     times = any(recommender.create().reads_ratings for recommender in recommenders)
     data = export(session, timestamps=times)  # Stars tell which movies are fit to be reasons.
-    shared, waiting = Shared(data.with_options(**asdict(options))), []
-    validation = Validation(shared.data)
+    data = data.with_options(**asdict(options))
     for recommender in [] if settings.skip_too_large else recommenders:
-        recommender.create().require_room(shared.data)
-    # Those that need L+ come last, since its matrix stays.
-    ordered = sorted(recommenders, key=lambda recommender: recommender.create().reads_lplus)
-    for recommender in ordered:
-        try:
-            model = _fit(recommender, shared).with_variety(settings.variety)
-            facts = run | {"graph": dict(recommender.graph)} | validation.of(model)
-            if not settings.force:
-                collapse.refuse_lost_quality(session, model.name, facts)
-            waiting.append(PendingModel.of(session, model, facts, ratings))
-            del model
-        except TooLarge as error:
-            if not settings.skip_too_large or (recommender is ordered[-1] and not waiting):
-                raise
-            progress.log.warning("Skipped %s. %s", recommender.name, error)
+        recommender.create().require_room(data)
+    wanted = [Fit(x) if settings.force else Fit.after_last_run(session, x) for x in recommenders]
+    graphs, waiting = {x.name: dict(x.graph) for x in recommenders}, list[PendingModel]()
+    for outcome in fitter(data, wanted):
+        facts = run | {"graph": graphs.pop(outcome.name)} | outcome.quality
+        if isinstance(outcome.model, TooLarge):
+            if not settings.skip_too_large or not (graphs or waiting):
+                raise outcome.model
+            progress.log.warning("Skipped %s. %s", outcome.name, outcome.model)
+            continue
+        if not settings.force:
+            collapse.refuse_lost_quality(session, outcome.name, facts)
+        model = outcome.model.with_variety(settings.variety)
+        waiting.append(PendingModel.of(session, model, facts, ratings))
+        del model, outcome
     first = min((pending.run["method"] for pending in waiting), key=names.index)
     for pending in waiting:
         pending.run["similar"] = settings.similar and pending.run["method"] in {first, *renewing}
@@ -114,11 +117,6 @@ def _announce(run: Row, lists: int, neighbours: int) -> None:
     if scores:
         counts = f"{scores:,} SCORE and {similar:,} SIMILAR"
         progress.log.info("This run stores up to %s relationships, in place of the last's.", counts)
-
-
-def _fit(recommender: Recommender, shared: Shared) -> FittedModel:
-    with progress.task(f"Fitting {recommender.name}"):
-        return fit(recommender, shared.data, shared=shared)
 
 
 def _require_room(ratings: int) -> None:

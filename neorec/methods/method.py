@@ -35,6 +35,7 @@ class Method(Storable, ABC):
     name: ClassVar[str]
     reads_ratings: ClassVar[bool] = False  # uses stars and times, not just who rated what
     reads_lplus: ClassVar[bool] = False  # uses the large factorisation that a run shares
+    builds_on_earlier: ClassVar[bool] = False  # defines `refit`
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__(stored_as=f"method {vars(cls).get('name', cls.__name__)}")
@@ -42,6 +43,12 @@ class Method(Storable, ABC):
     @abstractmethod
     def fit(self, data: "Dataset", shared: "Shared") -> "Model":
         """Learn from `data`. `shared` holds what other fits on it have already worked out."""
+
+    def refit(
+        self, data: "Dataset", shared: "Shared", earlier: "Model", learned_from: "Dataset"
+    ) -> "Model":
+        """`fit`, given what this method with these parameters has `learned_from` earlier data."""
+        return self.fit(data, shared)
 
     def require_room(self, data: "Dataset") -> None:
         """Raise `TooLarge`, before any work, if `data` is past this method's reach."""

@@ -14,11 +14,14 @@ T = TypeVar("T")
 class Shared:
     """Whoever runs the fits makes one and passes it to each. Dropping it frees what it holds.
 
-    An evaluation also tells the fits which `question` its split asks.
+    An evaluation also tells the fits which `question` its split asks. A fit does independent
+    parts of its work through `spread`, which is `map` or sends them to other machines.
     """
 
-    def __init__(self, data: Dataset, question: Question | None = None) -> None:
-        self.data, self.question = data, question
+    def __init__(
+        self, data: Dataset, question: Question | None = None, spread: Callable = map
+    ) -> None:
+        self.data, self.question, self.spread = data, question, spread
         self._results: dict[Hashable, Any] = {}
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:

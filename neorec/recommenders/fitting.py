@@ -21,6 +21,7 @@ def fit(
     weight: bool | None = None,
     min_rating: float | None = None,
     shared: Shared | None = None,
+    earlier: FittedModel | None = None,
     **parameters: Any,
 ) -> FittedModel:
     """Learn from `data`, and return a model that recommends, explains and finds similar movies.
@@ -33,6 +34,7 @@ def fit(
         weight: True weighs each edge by its rating.
         min_rating: Learn only from ratings of at least this.
         shared: One `Shared(data)` for several fits lets them share work, such as L+.
+        earlier: A model of an earlier state of this data. `blend` keeps its heads if they suit.
         parameters: The method's own, which `neorec methods` lists.
 
     >>> neorec.fit("bpr", neorec.read("demo"), factors=32).recommend("42")
@@ -45,5 +47,9 @@ def fit(
         remedy = cut if len(data.ratings) else ". Load some first."
         raise InvalidInput(f"There are no ratings to learn from{remedy}")
     chosen.require_room(data)
-    model = chosen.fit(data, shared if shared and shared.data is data else Shared(data))
+    shared = shared if shared and shared.data is data else Shared(data)
+    if earlier and earlier.method == chosen:
+        model = chosen.refit(data, shared, earlier.model, earlier.training)
+    else:
+        model = chosen.fit(data, shared)
     return FittedModel(model, data, recommender.name, chosen)

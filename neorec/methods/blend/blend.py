@@ -13,6 +13,7 @@ import numpy as np
 
 from neorec import parallel, progress
 from neorec.data.dataset import Dataset
+from neorec.methods.blend import reuse
 from neorec.methods.blend.examples import Examples, untrained_head
 from neorec.methods.blend.head import Head
 from neorec.methods.blend.learning import best_head, trained
@@ -22,6 +23,7 @@ from neorec.methods.blend.signals import Signals
 from neorec.methods.blend.signals.training import Training
 from neorec.methods.blend.validation import Fold, Validation
 from neorec.methods.method import Method, parameter
+from neorec.methods.model import Model
 from neorec.methods.question import Question
 from neorec.methods.shared import Shared
 
@@ -39,6 +41,7 @@ class Blend(Method):
 
     name = "blend"
     reads_ratings = True
+    builds_on_earlier = True
 
     future: float = parameter(
         0.3,
@@ -68,6 +71,27 @@ class Blend(Method):
             signals, fitted[0], fitted[-1], Likeness.of(signals, training.audience), notes
         )
 
+    def refit(
+        self, data: Dataset, shared: Shared, earlier: Model, learned_from: Dataset
+    ) -> BlendModel:
+        """Fit only the signals, under the earlier heads, while `reuse` finds that those suit."""
+        assert isinstance(earlier, BlendModel)
+        questions = self._questions(data, shared.question)
+        if [x.kind for x in questions] != [note["question"] for note in earlier.validation]:
+            return self.fit(data, shared)
+        training = Training(data, shared, questions[0].is_timed, self.factors, self.seed)
+        with parallel.one_blas_thread():
+            if (moved := reuse.moved_share(earlier, learned_from, data)) is None:
+                return self.fit(data, shared)
+            with progress.task("Fitting blend's signals"):
+                signals = Signals.fitted(training)
+        if not reuse.same_columns(signals, earlier.signals):
+            return self.fit(data, shared)
+        progress.log.info(f"blend keeps its heads: {moved:.1%} of the data has changed since.")
+        notes = [note | {"movedSince": moved} for note in earlier.validation]
+        similarity = Likeness.of(signals, training.audience)
+        return replace(earlier, signals=signals, similarity=similarity, validation=notes)
+
     def _questions(self, data: Dataset, asked: Question | None) -> list[Question]:
         """That of stored lists, and last that of a visit."""
         times = data.targets.timestamp
@@ -89,7 +113,8 @@ def _validated(training: Training, question: Question) -> tuple[Head | None, dic
     folds = _folds(training, question, rng) if len(data.events) >= FEWEST_EVENTS else []
     if len(users := _users(folds)) < FEWEST_USERS:
         return None, {"question": question.kind, "users": 0}
-    fitted = [(fold, Signals.fitted(replace(training, data=fold.train))) for fold in folds]
+    parts = (replace(training, data=fold.train) for fold in folds)
+    fitted = list(zip(folds, training.shared.spread(Signals.fitted, parts), strict=True))
     signals = fitted[0][1]
     untrained = untrained_head(signals, folds[0].train.histories, question.kind == "next")
     share = min(FIRST_EXAMPLES / sum(map(len, folds)), 2 / 3)
