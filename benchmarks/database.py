@@ -37,7 +37,7 @@ def load(folder: Path, server: Server, graph: Graph) -> Race:
     merge = partial(database_in.load_unwind_merge, graph, frames)
     peers = {"`LOAD CSV`": load_csv, "`UNWIND ... MERGE`": merge}
     floor = partial(database_in.load_floor, graph, data)
-    return Race("Load", 3, partial(graph.load, data), peers, check, floor, reset)
+    return Race("Load", partial(graph.load, data), peers, check, floor, reset)
 
 
 def export(folder: Path, server: Server, graph: Graph) -> Race:
@@ -45,7 +45,6 @@ def export(folder: Path, server: Server, graph: Graph) -> Race:
     wanted = {"ratings": True, "timestamps": False}
     return Race(
         "Export",
-        5,
         partial(graph.export, **wanted),
         {"a row per relationship into pandas": partial(database_in.export_rows, graph, **wanted)},
         lambda data, rows: database_in.check_exported(rows, data),
@@ -58,7 +57,6 @@ def write_back(folder: Path, server: Server, graph: Graph) -> Race:
     case = database_out.prepare(graph, graph.export())
     return Race(
         "Write-back over earlier scores",
-        2,
         partial(database_out.ours, graph, case),
         {"`UNWIND ... MERGE`, then removal": partial(database_out.peer, graph, case)},
         lambda *_: database_out.check(graph, case),
@@ -84,7 +82,7 @@ def whole_job(folder: Path, server: Server, graph: Graph) -> Race:
     database_in.reset(graph)
     script = partial(process, "benchmarks.plain_script", folder, server.folder / "import")
     step, peers = "`load` + `score`, as processes", {"a plain script of these baselines": script}
-    return Race(step, 5, ours, peers, check, reset=reset, whole_processes=True)
+    return Race(step, ours, peers, check, reset=reset, whole_processes=True)
 
 
 def one_list(folder: Path, server: Server, graph: Graph) -> Race:
@@ -109,7 +107,7 @@ def one_list(folder: Path, server: Server, graph: Graph) -> Race:
 
     co_rating = for_ten(lambda user: graph.session.run(baselines.CO_RATING, {"user": user}))
     step = "One user's top 10 in Cypher, for ten users"
-    return Race(step, 100, for_ten(stored), {"the co-rating query": co_rating}, check)
+    return Race(step, for_ten(stored), {"the co-rating query": co_rating}, check)
 
 
 def _ensure_loaded(folder: Path, graph: Graph) -> None:

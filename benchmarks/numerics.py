@@ -25,7 +25,7 @@ def lapack_floor(side: int) -> np.ndarray:
     return lapack_inverse(matrix)
 
 
-def exact_lplus(step: str, target: float, data: Dataset, peer: str, invert: Callable) -> Race:
+def exact_lplus(step: str, data: Dataset, peer: str, invert: Callable) -> Race:
     users, movies = len(data.users), len(data.movies)
 
     def ours() -> np.ndarray:
@@ -37,16 +37,16 @@ def exact_lplus(step: str, target: float, data: Dataset, peer: str, invert: Call
 
     check = partial(np.testing.assert_allclose, rtol=1e-6)
     floor = partial(lapack_floor, min(data.biadjacency.shape))
-    return Race(step, target, ours, {peer: theirs}, check, floor, reset=_let_blas_sleep)
+    return Race(step, ours, {peer: theirs}, check, floor, reset=_let_blas_sleep)
 
 
 def lplus(data: Dataset) -> Race:
-    return exact_lplus("Exact L+ top 20", 15, data, "SciPy's Cholesky inverse", by_cholesky)
+    return exact_lplus("Exact L+ top 20", data, "SciPy's Cholesky inverse", by_cholesky)
 
 
 def lplus_small(data: Dataset) -> Race:
     pinv = partial(np.linalg.pinv, hermitian=True, rtol=1e-11)
-    return exact_lplus("The same on ml-100k", 40, data, "`pinv(hermitian=True)`", pinv)
+    return exact_lplus("The same on ml-100k", data, "`pinv(hermitian=True)`", pinv)
 
 
 def bpr(data: Dataset) -> Race:
@@ -60,7 +60,6 @@ def bpr(data: Dataset) -> Race:
     peers = {"implicit": ImplicitBpr(), "Cornac": CornacBpr()}
     return Race(
         "BPR, 64 factors, 100 epochs",
-        6,
         lambda: neorec.fit("bpr", fold.train, factors=64, epochs=100),
         {name: partial(neorec.fit, peer, fold.train) for name, peer in peers.items()},
         check,
@@ -73,7 +72,6 @@ def top_from_factors(data: Dataset) -> Race:
     recommend = _one_blas_thread(lambda: peer.recommend(users, seen, N=TOP)[1].ravel())
     return Race(
         "Top 20 from factors",
-        2,
         lambda: model.top(data.histories, TOP).value,
         {"implicit's `recommend`": recommend},
         partial(np.testing.assert_allclose, atol=1e-4),
@@ -93,7 +91,6 @@ def metrics(data: Dataset) -> Race:
     theirs = partial(ranking_metrics_at_k, _as_implicit(model), train, test, 10, False, 0)
     return Race(
         "Ranking metrics",
-        2,
         lambda: measure(model, fold.held_out).means["ndcg@10"],
         {"implicit's `ranking_metrics_at_k`": _one_blas_thread(lambda: theirs()["ndcg"])},
         partial(np.testing.assert_allclose, rtol=1e-3),

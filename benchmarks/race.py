@@ -13,15 +13,15 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
-from typing import IO, Any
+from typing import Any
 
 import neorec
 from neorec.graph import Graph
 from neorec.localdb import Server
 
 HEADER = (
-    "| Step | neorec | Beside | Ratio | Target | Peak memory, neorec / peer | Floor |\n"
-    "| --- | --- | --- | --- | --- | --- | --- |"
+    "| Step | neorec | Beside | Ratio | Peak memory, neorec / peer | Floor |\n"
+    "| --- | --- | --- | --- | --- | --- |"
 )
 
 
@@ -37,7 +37,6 @@ class Race:
     """`ours` against the fastest of `peers`. `floor` is the least that any solution must do."""
 
     step: str
-    target: float
     ours: Callable[[], Any]
     peers: dict[str, Callable[[], Any]]
     check: Callable[[Any, Any], object]  # given our result and a peer's; may return a remark
@@ -70,7 +69,6 @@ class Race:
                 for name, remark in zip(self.peers, remarks, strict=True)
             ),
             f"**{ratio:.1f}x**",
-            f"{self.target:g}x",
             " / ".join(f"{peak / 1e6:,.0f}" for peak in peaks) + " MB",
             _duration(runs["floor"]) if self.floor else "",
         ]
@@ -90,18 +88,24 @@ def scratch_server() -> Iterator[tuple[Server, Graph]]:
             server.stop()
 
 
-def run_module(server: Server, *arguments: object, stderr: IO | None = None) -> int:
+def run_module(server: Server, *arguments: object) -> int:
     """Run a Python module against `server`, in its home. Returns the process's peak memory."""
     address, command = server.start(), [sys.executable, "-m", *map(str, arguments)]
     login = {f"NEO4J_{x.upper()}": getattr(address, x) for x in ("uri", "username", "password")}
     environment = os.environ | login | {"NEOREC_HOME": str(server.folder.parent)}
-    child = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=stderr)
+    child = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
+    peak = peak_of(child)
+    assert child.returncode == 0, command
+    return peak
+
+
+def peak_of(child: subprocess.Popen) -> int:
+    """Wait for a process, and return its peak memory."""
     peak = 0
     while child.poll() is None:  # the child's own resource usage would start from this process's
         with suppress(OSError, IndexError):
             peak = memory("VmHWM", child.pid)
         time.sleep(0.02)
-    assert child.returncode == 0, command
     return peak
 
 

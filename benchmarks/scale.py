@@ -3,13 +3,14 @@
 python -m benchmarks.scale job      # load and a default score, at a tenth of the size and in full
 python -m benchmarks.scale exact    # L+ beside LAPACK, and its residual
 python -m benchmarks.scale frugal   # the methods that do without a dense matrix, on some users
+
+`benchmarks.waits` can load and score the same graph in a home that is kept.
 """
 
 import argparse
 import re
-import time
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -17,16 +18,14 @@ from threadpoolctl import threadpool_limits
 import neorec
 from benchmarks import generated
 from benchmarks.baselines import TOP
+from benchmarks.homes import home
 from benchmarks.numerics import lapack_floor
-from benchmarks.race import run_module, scratch_server, timed
+from benchmarks.race import timed
 from neorec import machine, parallel
 from neorec.linalg.pseudoinverse import Pseudoinverse
-from neorec.localdb import Server
 
-STAGE = re.compile(r"^(.+): ([\d.]+) s$", re.MULTILINE)
 WRITING = re.compile(r"Writing \w+'s")
 ON_DISK = {"Graph": "neo4j/data/databases", "Models": "models"}
-OTHER_LABELS = [f"--map={name}=Warm_{name}" for name in ("user", "movie", "genre", "rated")]
 SAMPLED_USERS = 32
 RANKED_USERS = 256
 FRUGAL = "lplus", "commute", "knn", "cosine", "dijkstra", "rp3beta", "popular", "ca-bpr"
@@ -36,39 +35,27 @@ def job(folder: Path, share: float) -> None:
     small, large = (_job(folder, size) for size in (share / 10, share))
     print("| Step | A tenth | In full | Growth |\n| --- | --- | --- | --- |")
     for step, figure in large.items():
-        if step in small:
+        if small.get(step):
             print(f"| {step} | {small[step]:.1f} | {figure:.1f} | {figure / small[step]:.1f}x |")
 
 
 def _job(folder: Path, share: float) -> dict[str, float]:
-    """The seconds of each command and of each stage that it reports, on a server of its own."""
-    with scratch_server() as (server, _):
-        # A cold JVM would slow the small graph most, and so flatter the growth.
-        generated.write(folder, 0.05)
-        run_module(server, "neorec", "load", folder, *OTHER_LABELS)
-        run_module(server, "neorec", "score", "-m", "bpr", *OTHER_LABELS)
-        generated.write(folder, share)
-        figures = _command(server, "load", folder) | _command(server, "score")
+    """The seconds of each command and of each stage that it reports, in a home of its own."""
+    generated.write(folder, share)
+    figures = {}
+    with home() as own:
+        for name, cost in ("load", own.run("load", folder)), ("score", own.run("score")):
+            print(cost.said, end="", flush=True)
+            figures |= cost.stages
+            figures |= {f"`{name}`": cost.seconds, f"`{name}`'s peak, GB": cost.peak / 1e9}
         figures["Write-back"] = sum(x for step, x in figures.items() if WRITING.match(step))
         for name, place in ON_DISK.items():
-            files = (server.folder.parent / place).rglob("*")
+            files = (own.folder / place).rglob("*")
             figures[f"{name} on disk, GB"] = sum(file.stat().st_size for file in files) / 1e9
     data = neorec.read(folder)
     with timed(f"bpr on {data}") as cost:
         neorec.fit("bpr", data)
     return figures | {"BPR": cost.seconds}
-
-
-def _command(server: Server, name: str, *arguments: object) -> dict[str, float]:
-    with TemporaryFile("w+") as messages:
-        started = time.perf_counter()
-        try:
-            peak = run_module(server, "neorec", name, *arguments, stderr=messages)
-        finally:
-            messages.seek(0)
-            print(said := messages.read(), end="", flush=True)
-    whole = {f"`{name}`": time.perf_counter() - started, f"`{name}`'s peak, GB": peak / 1e9}
-    return {stage: float(seconds) for stage, seconds in STAGE.findall(said)} | whole
 
 
 def exact(folder: Path, share: float) -> None:

@@ -1,29 +1,20 @@
-"""The released neorec, taken from this repository's own history."""
+"""The released neorec, and what it stores."""
 
-import io
 import os
 import subprocess
 import sys
-import tarfile
 from pathlib import Path
 
 import pytest
 
-RELEASE = "c2a0e47"
+from benchmarks.release import extract
+
 HERE = Path(__file__).parent
 
 
 @pytest.fixture(scope="session")
-def release(request):
-    """The folder of the release's files. It is kept between runs, with its compiled kernels."""
-    folder = request.config.cache.mkdir(f"release-{RELEASE}")
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=HERE.parents[1], capture_output=True)
-    assert archive.returncode == 0, f"These tests need commit {RELEASE}: `git fetch --unshallow`."
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(
-            folder, [x for x in files if not (folder / x.name).exists()], filter="data"
-        )
-    return folder
+def release():
+    return extract()
 
 
 @pytest.fixture(scope="session")
