@@ -8,7 +8,7 @@ import pytest
 
 import neorec
 from neorec import InvalidInput, NotFound, Recommender
-from neorec.jobs import score as scoring
+from neorec.jobs import fits
 from tests.datasets import planted_tastes
 from tests.graph import snapshot
 from tests.jobs.scoring import assert_from, score_runs, states, stored
@@ -80,7 +80,7 @@ def test_overwriting_another_mappings_lists_is_refused_with_the_remedy(graph, vi
     graph.score("lplus")
     before, model = snapshot(graph), neorec.fit("lplus", views.export())
     with monkeypatch.context() as patch:
-        patch.setattr(scoring, "fit", None)
+        patch.setattr(fits, "fit", None)
         for write in lambda: views.publish(model), lambda: views.score(["popular", "lplus"]):
             with pytest.raises(InvalidInput, match="would overwrite") as refused:
                 write()

@@ -9,6 +9,7 @@ import pytest
 import neorec
 from neorec import machine, methods
 from neorec.database.scores import lists as writer
+from neorec.jobs import fits
 from neorec.jobs import score as scoring
 from neorec.linalg import dense
 from neorec.methods.linear.rp3beta import Rp3Beta
@@ -81,7 +82,7 @@ def test_it_says_which_solver_it_takes(loaded, cli):
 
 
 def test_a_method_past_its_limit_is_refused_before_any_fit(loaded, cli, monkeypatch):
-    monkeypatch.setattr(scoring, "fit", None)
+    monkeypatch.setattr(fits, "fit", None)
     with machine.memory_limited(1000):
         assert "work at any size" in cli("score", "-m", "popular,ease").stderr
 
@@ -131,12 +132,12 @@ def test_a_method_of_ones_own_is_scored(loaded):
 
 
 def test_a_default_method_that_does_not_fit_in_memory_is_skipped(loaded, cli, monkeypatch):
-    def fit(method, data, shared):
+    def fit(method, data, **options):
         if method.name in ("blend", "commute"):
             machine.require_memory(1e18, method.name, "Use another method.")
-        return neorec.fit(method, data, shared=shared)
+        return neorec.fit(method, data, **options)
 
-    monkeypatch.setattr(scoring, "fit", fit)
+    monkeypatch.setattr(fits, "fit", fit)
     assert cli("score", "-m", "lplus", "-m", "commute").returncode == 1
     assert score_runs(loaded) == []
     assert "Skipped blend" in cli("score").stderr
