@@ -23,7 +23,7 @@ SetOption = Annotated[
     typer.Option("--set", metavar="METHOD.NAME=VALUE", help="Set a parameter. Repeatable."),
 ]
 SeedOption = Annotated[int | None, typer.Option(min=0, help="Seed for all that is random.")]
-GenresOption = Annotated[bool, typer.Option("--genres/--no-genres", help="Let walks follow genres.")]
+GenresOption = Annotated[bool, typer.Option("--genres/--no-genres", help="Let walks use genres.")]
 WeightOption = Annotated[bool, typer.Option("--weight", help="Weigh each edge by its rating.")]
 MinRatingOption = Annotated[
     float | None, typer.Option(help="Learn only from ratings at or above this.")

@@ -46,9 +46,7 @@ class Files:
     ] = None
     scale: Annotated[
         str | None,
-        typer.Option(
-            metavar="1..5|counts|none", help="What the ratings mean. Default: detected."
-        ),
+        typer.Option(metavar="1..5|counts|none", help="What the ratings mean. Default: detected."),
     ] = None
     goal: Annotated[
         str | None, typer.Option(metavar="EVENT", help="The kind of event to predict.")
