@@ -67,14 +67,14 @@ def steps(graph: Graph, shop: Path) -> Iterator[Step]:
     yield "load again", ["load", shop, "--repeats"], lambda: graph.load(read())
     yield "score", ["score"], None
     yield "score again", ["score"], graph.score
-    yield "score --changed", ["score", "--changed"], graph.refresh
+    yield "refresh", ["score", "--changed"], graph.refresh
     yield "status", ["status"], graph.status
     yield "recommend", ["recommend", 1], ask()
-    yield "--where", ["recommend", 1, "--where", "price<20"], ask(where="price<20")
-    yield "--visit", ["recommend", 1, "--visit", 3], ask(visit=["3"])
-    yield "--among", ["recommend", 1, "--among", 3, "--among", 4], ask(among=["3", "4"])
-    yield "--offset", ["recommend", 1, "--offset", 100], ask(offset=100)
-    yield "--liked", ["recommend", "--liked", 3], lambda: graph.recommend(liked=["3"])
+    yield "where", ["recommend", 1, "--where", "price<20"], ask(where="price<20")
+    yield "visit", ["recommend", 1, "--visit", 3], ask(visit=["3"])
+    yield "among", ["recommend", 1, "--among", 3, "--among", 4], ask(among=["3", "4"])
+    yield "offset", ["recommend", 1, "--offset", 100], ask(offset=100)
+    yield "liked", ["recommend", "--liked", 3], lambda: graph.recommend(liked=["3"])
     yield "explain", ["explain", 1, 3], lambda: graph.explain("1", "3")
     yield "similar", ["similar", 3], lambda: graph.similar("3")
     yield "audience", ["audience", 3], lambda: graph.audience("3")

@@ -22,6 +22,7 @@ from benchmarks.homes import home
 from benchmarks.numerics import lapack_floor
 from benchmarks.race import timed
 from neorec import machine, parallel
+from neorec.linalg.laplacian import Laplacian
 from neorec.linalg.pseudoinverse import Pseudoinverse
 
 WRITING = re.compile(r"Writing \w+'s")
@@ -72,7 +73,7 @@ def exact(folder: Path, share: float) -> None:
     print(f"{cost.seconds / floor:.2f} times LAPACK's {floor:.1f} s on all cores, {model.notes}")
 
     users = np.random.default_rng(0).permutation(len(data.users))[:SAMPLED_USERS]
-    inverse, nodes = Pseudoinverse.of_dataset(data), len(data.movies) + users
+    inverse, nodes = Pseudoinverse.of(Laplacian.of_dataset(data)), len(data.movies) + users
     laplacian, x = inverse.laplacian, inverse.rows(nodes)
     residual = x * laplacian.degree - x @ laplacian.adjacency + 1 / len(laplacian)
     residual[np.arange(len(nodes)), nodes] -= 1
