@@ -10,7 +10,7 @@ import pytest
 import trustme
 from jgo.maven import MavenContext
 
-from neorec import machine
+from neorec import disk
 from neorec.errors import Unavailable
 from neorec.localdb import maven
 from neorec.sources import grouplens
@@ -29,7 +29,7 @@ def site(request, tmp_path, monkeypatch):
     trusted.cert_pem.write_to_path(tmp_path / "ca.pem")
     monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "ca.pem"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(machine, "cache", lambda: tmp_path / "cache")
+    monkeypatch.setattr(disk, "cache", lambda: tmp_path / "cache")
     with HTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as server:
         server.socket = context.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=[0.01]).start()

@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 import neorec
-from neorec import machine, parallel
+from neorec import disk, machine, parallel
 from neorec.cli import main
 from neorec.cli.terminal import Format, show
 from neorec.errors import TooLarge, Unavailable
@@ -120,7 +120,7 @@ def test_a_write_that_does_not_fit_names_the_file_and_keeps_the_old_one(tmp_path
     with (
         pytest.raises(Unavailable, match=f"Cannot write {file}"),
         ulimit(resource.RLIMIT_FSIZE, 100),
-        machine.private_file(file) as draft,
+        disk.private_file(file) as draft,
     ):
         draft.write_text("new" * 100)
     assert [(x, x.read_text()) for x in tmp_path.iterdir()] == [(file, "old")]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from neorec import machine, methods, progress
+from neorec import disk, methods, progress
 from neorec.artifacts import version_1
 from neorec.artifacts.tree import Reader, Writer
 from neorec.errors import InvalidInput, NotFound, Unavailable
@@ -80,7 +80,7 @@ def save_model(model: FittedModel, folder: str | Path) -> Saved:
     }
     folder.parent.mkdir(parents=True, exist_ok=True)
     with (
-        machine.writing(folder),
+        disk.writing(folder),
         tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.parent) as scratch,
     ):
         draft = Path(scratch, "new")

@@ -14,7 +14,7 @@ from pathlib import Path
 import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
-from neorec import machine, parallel
+from neorec import disk, parallel
 from neorec.artifacts.saving import SUMS
 from neorec.errors import NeorecError, Unavailable
 
@@ -25,7 +25,7 @@ def seal(folder: Path) -> str:
     """List the digests of a saved model's files, and return its checksum."""
     files = sorted(file for file in folder.iterdir() if file.is_file() and file.name != SUMS)
     digests = zip(parallel.each(_digest, files), files, strict=True)
-    with machine.writing(folder):
+    with disk.writing(folder):
         (folder / SUMS).write_text("".join(f"{x}  {file.name}\n" for x, file in digests), "utf-8")
     return _digest(folder / SUMS)
 
@@ -67,7 +67,7 @@ class ModelStore:
             if not self.files.exists(f"{self.root}/{place}/{SUMS}"):
                 return False
             with (
-                machine.writing(folder),
+                disk.writing(folder),
                 tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.parent) as scratch,
             ):
                 (draft := Path(scratch, "new")).mkdir(mode=0o700)

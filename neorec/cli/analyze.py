@@ -8,7 +8,7 @@ import pandas as pd
 import typer
 
 import neorec
-from neorec import machine
+from neorec import disk
 from neorec.analysis import Network
 from neorec.cli.analyze_options import GraphOptions, WritableGraphOptions
 from neorec.cli.model_options import chosen_methods
@@ -184,10 +184,10 @@ def draw_map(
         data, user=user, recommended=recommended, view=view, toward=toward or (), k=k, seed=seed
     )
     if user is None:
-        with machine.writing(output):
+        with disk.writing(output):
             output.write_text(page, "utf-8")
     else:  # The page holds that person's history.
-        with machine.private_file(output) as draft:
+        with disk.private_file(output) as draft:
             draft.write_text(page, "utf-8")
     say(f"Wrote the map. Open {output.resolve().as_uri()}")
 

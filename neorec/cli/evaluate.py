@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import pandas as pd
 import typer
 
-from neorec import config, evaluation, machine
+from neorec import config, disk, evaluation
 from neorec.arguments import listed
 from neorec.cli.model_options import (
     MethodsOption,
@@ -116,7 +116,7 @@ def evaluate(
     if report:
         subject = Path(experiment.source).resolve().name if experiment.source else "the database"
         page = evaluation.html_report(results[0], f"Evaluation on {subject}")
-        with machine.writing(report):
+        with disk.writing(report):
             report.write_text(page, "utf-8")
         say(f"Wrote {report}.")
 

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 
 import typer
 
-from neorec import machine
+from neorec import disk
 from neorec.errors import InvalidInput
 
 CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -73,7 +73,7 @@ def show(
         rows = rows.astype(object).where(rows.notna(), None).to_dict("records")
     columns = columns or (list(rows[0]) if rows else [])
     records = [{name: _finite(row[name]) for name in columns} for row in rows]
-    with machine.writing("standard output"):
+    with disk.writing("standard output"):
         if format is Format.json:
             print(json.dumps(records, indent=2, default=str))
         elif format is Format.csv:

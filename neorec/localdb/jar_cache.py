@@ -5,7 +5,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from neorec import machine, progress
+from neorec import disk, progress
 from neorec.errors import Unavailable
 from neorec.localdb import maven
 from neorec.localdb.release import Release, sha256
@@ -15,10 +15,10 @@ def install(release: Release) -> Path:
     """The folder of jars, fetched if need be. It only ever appears whole and checked."""
     folder = release.folder
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with machine.writing(folder), FileLock(f"{folder}.lock"):
+    with disk.writing(folder), FileLock(f"{folder}.lock"):
         # Hashing every jar is a small part of a start, and mends a cache that was damaged.
         if sorted(map(sha256, folder.glob("*.jar"))) != sorted(release.checksums.values()):
-            with machine.whole_folder(folder) as draft:
+            with disk.whole_folder(folder) as draft:
                 _download(release, draft)
     return folder
 

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from neorec import machine, progress
+from neorec import disk, machine, progress
 from neorec.errors import TooLarge
 from neorec.localdb.release import Release, since
 
@@ -46,7 +46,7 @@ def raise_if_out_of_room(output: str, folder: Path) -> None:
     """Name the disk or the memory limit, if Java's `output` says that it failed for lack of one."""
     progress.log.debug("%s", output)
     if full := re.search("No space left on device|Disk quota exceeded|File too large", output):
-        raise machine.disk_full(folder, full[0])
+        raise disk.full(folder, full[0])
     if re.search("Could not (reserve|allocate)|insufficient memory|OutOfMemoryError", output):
         raise TooLarge(f"Java could not get the memory that Neo4j needs. {machine.memory_limit()}")
 

@@ -12,7 +12,7 @@ from filelock import FileLock
 from rattler.exceptions import ExtractError, GatewayError
 from rattler.package_streaming import download_to_path, extract
 
-from neorec import machine, progress
+from neorec import disk, progress
 from neorec.errors import Unavailable
 from neorec.localdb.release import sha256
 
@@ -31,12 +31,12 @@ SHA256 = {
 
 def install(works: Callable[[Path], bool]) -> Path:
     """The `java` in the user's cache. It is fetched unless there is one that `works`."""
-    folder = machine.cache() / f"openjdk-{VERSIONS['openjdk']}-{rattler.Subdir.current()}"
+    folder = disk.cache() / f"openjdk-{VERSIONS['openjdk']}-{rattler.Subdir.current()}"
     java = folder / "bin" / "java"
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with machine.writing(folder), FileLock(f"{folder}.lock"):
+    with disk.writing(folder), FileLock(f"{folder}.lock"):
         if not works(java):
-            with progress.task("Fetching Java"), machine.whole_folder(folder) as draft:
+            with progress.task("Fetching Java"), disk.whole_folder(folder) as draft:
                 for name in VERSIONS:
                     _unpack(name, draft)
                 if not works(draft / "bin" / "java"):
@@ -53,7 +53,7 @@ def _unpack(name: str, folder: Path) -> None:
             extract(archive, folder)
         except (OSError, RuntimeError, ExtractError, GatewayError) as error:
             if "No space left on device" in str(error):
-                raise machine.disk_full(folder.parent) from None
+                raise disk.full(folder.parent) from None
             raise _failure(str(error).rpartition("Caused by: ")[2]) from error
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from jgo.maven import Dependency, MavenContext, MvnResolver
 
-from neorec import machine, progress
+from neorec import disk, progress
 from neorec.certificates import certificate_problem
 from neorec.errors import Unavailable
 from neorec.localdb.release import SERVER, Release, sha256
@@ -54,7 +54,7 @@ def _repository() -> Iterator[MavenContext]:
     except (OSError, RuntimeError) as error:
         progress.log.debug("%s", error)
         if "No space left on device" in str(error):
-            raise machine.disk_full("~/.m2" if mvn else tempfile.gettempdir()) from error
+            raise disk.full("~/.m2" if mvn else tempfile.gettempdir()) from error
         settings = "Maven's settings.xml" if mvn else "your proxy settings"
         problem = certificate_problem(error) or (mvn and certificate_problem(_debug_output(mvn)))
         advice = problem or f"Check the network and {settings}."

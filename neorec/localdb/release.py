@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from zipfile import ZipFile
 
-from neorec import machine
+from neorec import disk
 
 PINS = Path(__file__).with_name("pins.txt")
 SERVER = "org.neo4j:neo4j"
@@ -35,7 +35,7 @@ class Release:
     @property
     def folder(self) -> Path:
         edition = hashlib.sha256(self.pins.encode()).hexdigest()[:8]
-        return machine.cache() / f"neo4j-{self.version}-{edition}"
+        return disk.cache() / f"neo4j-{self.version}-{edition}"
 
     def main_class(self) -> str:
         """The installed server's entry point, which recent releases have renamed."""

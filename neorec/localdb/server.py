@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
-from neorec import machine, progress
+from neorec import disk, progress
 from neorec.errors import InvalidInput, NotFound, Unavailable
 from neorec.localdb import backups, importer, java, process, scratch, settings
 from neorec.localdb.release import Release
@@ -60,7 +60,7 @@ class Server:
         self, home: Path | None = None, heap: int | None = None, release: Release | None = None
     ) -> None:
         require_supported_system()
-        self.folder = (home or machine.home()).resolve() / "neo4j"
+        self.folder = (home or disk.home()).resolve() / "neo4j"
         self.release = release or Release.pinned()
         self.password_file = self.folder / "password"
         self._heap = heap
@@ -111,7 +111,7 @@ class Server:
             self._locked(),
             scratch.beside(file, self.folder) as (folder, _),
             self._paused(recover=True),
-            machine.writing(file),
+            disk.writing(file),
         ):
             backups.dump(self.folder, self.release, self.heap, folder / "dump")
             (folder / "dump").replace(file)
@@ -170,7 +170,7 @@ class Server:
         from filelock import FileLock  # Slow to import, and a running server needs no lock.
 
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with machine.writing(self.folder), ExitStack() as held:
+        with disk.writing(self.folder), ExitStack() as held:
             with progress.task("Waiting for Neo4j"):
                 held.enter_context(FileLock(self.folder / "lock"))
             self._settle_restore()
@@ -227,7 +227,7 @@ class Server:
         return state.pop("pid"), Ports(**state)
 
     def _record(self, pid: int | None, ports: Ports) -> None:
-        with machine.private_file(self._state_file) as draft:
+        with disk.private_file(self._state_file) as draft:
             draft.write_text(json.dumps({"pid": pid, **ports._asdict()}))
 
     def _password(self) -> str:
@@ -235,7 +235,7 @@ class Server:
             # Logins live in the system database, which the server makes anew when it is missing.
             for kind in ("databases", "transactions"):
                 shutil.rmtree(self._data / kind / "system", ignore_errors=True)
-            with machine.private_file(self.password_file) as draft:
+            with disk.private_file(self.password_file) as draft:
                 draft.write_text(secrets.token_hex(16))
         return self.password_file.read_text().strip()
 

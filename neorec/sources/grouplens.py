@@ -4,7 +4,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from neorec import machine, progress
+from neorec import disk, progress
 from neorec.certificates import certificate_problem
 from neorec.errors import Unavailable
 
@@ -28,12 +28,12 @@ def fetch(name: str) -> Path:
     """The release's zip in the cache. A file gets there only whole and with the right sum."""
     import pooch  # slow to import, and only a download needs it
 
-    archive, url = machine.cache() / "datasets" / f"{name}.zip", f"{SITE}/{name}.zip"
+    archive, url = disk.cache() / "datasets" / f"{name}.zip", f"{SITE}/{name}.zip"
     if archive.exists() and RELEASES[name] in (None, pooch.file_hash(str(archive), "md5")):
         return archive
     progress.log.info("%s is GroupLens's, for research use: see the README in its zip.", name)
     try:
-        with progress.task(f"Downloading {name}"), machine.writing(archive):
+        with progress.task(f"Downloading {name}"), disk.writing(archive):
             return _download(url, archive, RELEASES[name] or _published_md5(url))
     except OSError as error:
         status = getattr(getattr(error, "response", None), "status_code", None)

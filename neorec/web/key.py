@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from neorec import machine
+from neorec import disk
 from neorec.errors import InvalidInput
 
 VARIABLE = "NEOREC_API_KEY"
@@ -16,7 +16,7 @@ SHORTEST = 16
 
 def file() -> Path:
     """Where the key is kept if the environment sets none."""
-    return machine.home() / "api-key"
+    return disk.home() / "api-key"
 
 
 def source() -> str:
@@ -38,6 +38,6 @@ def _kept() -> str:
     file().parent.mkdir(parents=True, exist_ok=True)
     with FileLock(file().with_suffix(".lock")):
         if not file().exists():
-            with machine.private_file(file()) as draft:
+            with disk.private_file(file()) as draft:
                 draft.write_text(secrets.token_urlsafe(32) + "\n", "ascii")
     return file().read_text("ascii", "replace")

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 import neorec
-from neorec import NeorecError, machine
+from neorec import NeorecError, disk
 from neorec.database.scores import lists as writer
 from tests.datasets import planted_tastes
 from tests.jobs.scoring import assert_from, rate, states, stored
@@ -117,6 +117,6 @@ def test_what_cannot_be_refreshed_says_why(scored, cli):
     assert "popular was published from Python" in cli("score", "--changed").stderr
     with pytest.raises(NeorecError, match="bpr has not been scored"):
         scored.refresh(["lplus", "bpr"])
-    shutil.rmtree(machine.home() / "models")
+    shutil.rmtree(disk.home() / "models")
     with pytest.raises(NeorecError, match=r"lplus has no saved model.*full run"):
         scored.refresh()

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import neorec
-from neorec import Dataset, NotFound, Unavailable, machine
+from neorec import Dataset, NotFound, Unavailable, disk
 from neorec.artifacts.store import ModelStore
 from tests.datasets import planted_tastes
 from tests.graph import snapshot
@@ -21,11 +21,9 @@ METHODS = ["lplus", neorec.Recommender("ca-bpr", "ca-bpr", {"epochs": 3})]
 
 def traces(graph):
     """The saved models that hold the person, and the nodes and relationships that name them."""
-    folders = {file.parent for file in machine.home().rglob("model.json")}
+    folders = {file.parent for file in disk.home().rglob("model.json")}
     holding = [x for x in folders if PERSON in repr(list(neorec.load_model(x).data.users[:]))]
-    files = [
-        x for x in machine.home().rglob("*") if x.is_file() and PERSON.encode() in x.read_bytes()
-    ]
+    files = [x for x in disk.home().rglob("*") if x.is_file() and PERSON.encode() in x.read_bytes()]
     return len(holding), bool(files or holding), PERSON in repr(snapshot(graph))
 
 
@@ -33,7 +31,7 @@ def traces(graph):
 def twice(graph, request, monkeypatch):
     """Scored twice, so that there are models for a rollback too."""
     if getattr(request, "param", None) == "a store":
-        monkeypatch.setenv("NEOREC_MODELS", str(machine.home() / "store"))
+        monkeypatch.setenv("NEOREC_MODELS", str(disk.home() / "store"))
     graph.load(Dataset.from_tables(RATINGS, users=USERS, friends=FRIENDS))
     graph.score(METHODS, top=3, variety=0.3)
     graph.score(METHODS, top=4)

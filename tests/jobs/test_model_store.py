@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from neorec import Unavailable, machine
+from neorec import Unavailable, disk
 from neorec.artifacts.store import ModelStore
 from tests.datasets import planted_tastes
 
@@ -32,10 +32,10 @@ def copies(folder):
 def test_a_second_home_opens_the_same_model(scored, location, tmp_path, monkeypatch):
     graph = scored(location)
     expected = graph.saved_model("ease").recommend()
-    assert len(copies(machine.home() / "model-cache")) == 1
+    assert len(copies(disk.home() / "model-cache")) == 1
     move_to(monkeypatch, tmp_path / "second")
     assert graph.saved_model("ease").recommend().equals(expected)
-    assert len(copies(machine.home())) == 1
+    assert len(copies(disk.home())) == 1
     move_to(monkeypatch, tmp_path / "third")
     monkeypatch.delenv("NEOREC_MODELS")
     assert graph.saved_model("ease") is None
@@ -49,7 +49,7 @@ def test_a_damaged_file_is_refused_and_leaves_no_copy(scored, name, tmp_path, mo
     move_to(monkeypatch, tmp_path / "second")
     with pytest.raises(Unavailable, match=f"{file.name} is not the file that its run saved"):
         graph.saved_model("ease")
-    assert not list(machine.home().glob("model-cache/*/*"))
+    assert not list(disk.home().glob("model-cache/*/*"))
 
 
 def test_unscore_empties_the_store_of_neorecs_files_only(scored):

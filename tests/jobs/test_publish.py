@@ -4,7 +4,7 @@ import math
 import pytest
 
 import neorec
-from neorec import NeorecError, machine
+from neorec import NeorecError, disk
 from neorec.database.scores import lists as writer
 from neorec.database.session import Session
 from tests.datasets import from_pairs, planted_tastes
@@ -21,7 +21,7 @@ def loaded(graph):
 
 
 def saved_runs():
-    return sorted(folder.parent.name for folder in machine.home().glob("models/*/*/*"))
+    return sorted(folder.parent.name for folder in disk.home().glob("models/*/*/*"))
 
 
 @pytest.mark.parametrize("method", ["lplus", "bpr"])
@@ -142,7 +142,7 @@ def test_the_saved_model_is_the_runs_own(loaded):
 
 
 def test_another_databases_models_are_left_alone(loaded):
-    theirs = machine.home() / "models" / "0123456789abcdef" / "neorec-abcdefg" / "lplus"
+    theirs = disk.home() / "models" / "0123456789abcdef" / "neorec-abcdefg" / "lplus"
     theirs.mkdir(parents=True)
     loaded.publish(neorec.fit("lplus", DATA))
     loaded.unscore()

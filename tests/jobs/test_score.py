@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import neorec
-from neorec import machine, methods
+from neorec import disk, machine, methods
 from neorec.database.scores import lists as writer
 from neorec.jobs import fits
 from neorec.jobs import score as scoring
@@ -72,7 +72,7 @@ def test_a_failed_fit_changes_nothing(loaded, cli):
     assert "learning_rate" in ended.stderr
     assert snapshot(loaded) == before
     assert loaded.saved_model("bpr") is not None
-    assert len(list(machine.home().glob("models/*/*/*"))) == 2
+    assert len(list(disk.home().glob("models/*/*/*"))) == 2
 
 
 def test_it_says_which_solver_it_takes(loaded, cli):

@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 import neorec
-from neorec import NeorecError, machine
+from neorec import NeorecError, disk
 from neorec.database import lock, session
 from neorec.database.scores import lists as writer
 from neorec.database.session import Transaction
@@ -78,7 +78,7 @@ def assert_finished(graph, undisturbed):
         assert_same(lists, expected)
     assert [run["status"] for run in score_runs(graph)] == ["complete", "complete"]
     assert set(states(graph).values()) == {"loaded", "scored"}
-    assert len(list(machine.home().glob("models/*/*/*"))) == 2 * len(METHODS)  # and the previous
+    assert len(list(disk.home().glob("models/*/*/*"))) == 2 * len(METHODS)  # and the previous
 
 
 def at_batch(monkeypatch, nth, action):

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 from jgo.maven import MavenContext
 
-from neorec import machine
+from neorec import disk
 from neorec.errors import NeorecError
 from neorec.localdb import jar_cache, maven
 from neorec.localdb.release import Release
@@ -41,7 +41,7 @@ def repository(tmp_path, monkeypatch):
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         remote = {"test": f"http://127.0.0.1:{server.server_port}"}
         monkeypatch.setattr(maven, "MavenContext", partial(MavenContext, remote_repos=remote))
-        monkeypatch.setattr(machine, "cache", lambda: tmp_path / "cache")
+        monkeypatch.setattr(disk, "cache", lambda: tmp_path / "cache")
         monkeypatch.setenv("PATH", "")  # No mvn.
         yield SimpleNamespace(jar=root / JARS["example:native:jar:linux:2"], requests=requests)
         server.shutdown()
@@ -70,7 +70,7 @@ def test_a_bad_download_installs_nothing_and_blocks_nothing(repository, spoil, m
     spoil(repository.jar)
     with pytest.raises(NeorecError, match=message):
         jar_cache.install(RELEASE)
-    assert not list(machine.cache().rglob("*.jar"))
+    assert not list(disk.cache().rglob("*.jar"))
     repository.jar.write_text(good)
     assert contents(jar_cache.install(RELEASE)) == CONTENTS
 

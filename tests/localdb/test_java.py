@@ -14,7 +14,7 @@ from types import SimpleNamespace
 import pytest
 import rattler
 
-from neorec import machine
+from neorec import disk
 from neorec.errors import Unavailable
 from neorec.localdb import java, java_cache
 from neorec.localdb.release import sha256
@@ -53,7 +53,7 @@ def channel(tmp_path, monkeypatch):
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         monkeypatch.setattr(java_cache, "CHANNEL", f"http://127.0.0.1:{server.server_port}/channel")
         monkeypatch.setattr(java_cache, "SHA256", publish(folder))
-        monkeypatch.setattr(machine, "cache", lambda: tmp_path / "cache")
+        monkeypatch.setattr(disk, "cache", lambda: tmp_path / "cache")
         monkeypatch.setenv("PATH", "")
         monkeypatch.delenv("JAVA_HOME", raising=False)
         yield SimpleNamespace(folder=folder, downloads=downloads)
@@ -67,7 +67,7 @@ def find():
 def test_java_is_fetched_once_and_again_when_it_is_damaged(channel):
     with ThreadPoolExecutor(3) as pool:
         [found] = set(pool.map(lambda _: find(), range(3)))
-    assert found.is_relative_to(machine.cache())
+    assert found.is_relative_to(disk.cache())
     assert (found.parents[1] / FILES["libzlib"]).exists()
     assert len(channel.downloads) == 2
     found.write_text("")
@@ -89,7 +89,7 @@ def test_a_changed_package_is_not_installed(channel, pinned):
     next(channel.folder.glob("openjdk*")).write_text("other")
     with pytest.raises(Unavailable, match=r"openjdk.* does not match its SHA-256.*JAVA_HOME"):
         find()
-    assert not list(machine.cache().glob("*/*"))
+    assert not list(disk.cache().glob("*/*"))
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import neorec
-from neorec import InvalidInput, NotFound, Unavailable, machine
+from neorec import InvalidInput, NotFound, Unavailable, disk
 from neorec.database.scores import models
 from neorec.graph import Graph
 from neorec.serving import movies as kept
@@ -94,7 +94,7 @@ def test_a_second_home_gives_the_same_rows_and_keeps_only_the_current_model(
     def in_the_service(run, *users):
         scored = service.service.present(None)[0]
         held = [user for user in ("2", "3") if user in scored.live.model.training.users.index]
-        copies = [x.suffix[1:] for x in machine.home().glob("model-cache/*/neorec-*/")]
+        copies = [x.suffix[1:] for x in disk.home().glob("model-cache/*/neorec-*/")]
         found = service.recommend("1", 12).run, held, copies
         return found == (run, list(users), [scored.run["checksum"][:16]])
 

@@ -12,7 +12,7 @@ import httpx2
 import pytest
 from fastapi.testclient import TestClient
 
-from neorec import InvalidInput, machine
+from neorec import InvalidInput, disk
 from neorec.database.session import Session
 from neorec.graph import Graph
 from neorec.serving import watcher
@@ -161,7 +161,7 @@ def test_the_command_serves_with_two_workers_and_never_shows_its_key(demo, monke
     server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     try:
         url = re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
-        secret = (machine.home() / "api-key").read_text().strip()
+        secret = (disk.home() / "api-key").read_text().strip()
         options = {"headers": {"Authorization": f"Bearer {secret}"}, "timeout": 120}
         answers = [httpx2.get(f"{url}recommend?user=42", **options).json() for _ in range(6)]
         metrics = httpx2.get(f"{url}metrics", **options).text
@@ -170,5 +170,5 @@ def test_the_command_serves_with_two_workers_and_never_shows_its_key(demo, monke
         output = server.communicate(timeout=60)[0]
     assert answers == [approximately(demo.recommend("42", where="year<1990"))] * 6
     assert re.search(r'_count\{path="/recommend",status="200"\} [56]', metrics)  # one may be late
-    assert output.splitlines() == [f"The key is in {machine.home() / 'api-key'}"]
+    assert output.splitlines() == [f"The key is in {disk.home() / 'api-key'}"]
     assert server.returncode == 0

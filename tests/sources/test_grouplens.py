@@ -9,7 +9,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 import neorec
-from neorec import NeorecError, machine
+from neorec import NeorecError, disk
 from neorec.sources import grouplens
 from tests.sources.views import rows
 
@@ -23,7 +23,7 @@ def site(tmp_path, monkeypatch):
     server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder))
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     monkeypatch.setattr(grouplens, "SITE", f"http://127.0.0.1:{server.server_port}")
-    monkeypatch.setattr(machine, "cache", lambda: tmp_path / "cache")
+    monkeypatch.setattr(disk, "cache", lambda: tmp_path / "cache")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.chdir(tmp_path)
     yield folder
@@ -49,7 +49,7 @@ def test_a_wrong_checksum_leaves_nothing_behind(site):
     publish(site, "ml-100k")
     with pytest.raises(NeorecError, match="does not match its checksum"):
         neorec.read("ml-100k")
-    assert not list((machine.cache() / "datasets").iterdir())
+    assert not list((disk.cache() / "datasets").iterdir())
 
 
 @pytest.mark.parametrize("form", ["MD5 (ml-latest.zip) = {}\n", "{}  ml-latest.zip\n"])

@@ -12,7 +12,7 @@ from pathlib import Path
 from filelock import FileLock
 
 import neorec
-from neorec import artifacts, machine
+from neorec import artifacts, disk
 from neorec.database.scores import runs
 from neorec.database.session import Row, Session
 
@@ -20,7 +20,7 @@ DROPPED = "dropped"  # in place of the checksum of a model that was given up
 
 
 def folder(session: Session, run: Row) -> Path:
-    return machine.home() / "models" / _database(session) / run["run"] / run["method"]
+    return disk.home() / "models" / _database(session) / run["run"] / run["method"]
 
 
 def save(session: Session, run: Row, model: "neorec.FittedModel") -> "artifacts.saving.Saved":
@@ -71,7 +71,7 @@ def prune(session: Session) -> None:
     names = {(run["run"], run["method"]) for run in needed}
     if store := _store():
         _prune_store(session, store, needed)
-    for run in list((machine.home() / "models" / _database(session)).glob("neorec-*/")):
+    for run in list((disk.home() / "models" / _database(session)).glob("neorec-*/")):
         for model in [] if "." in run.name else list(run.iterdir()):  # The store may lie here.
             if (run.name, model.name) not in names:
                 shutil.rmtree(model, ignore_errors=True)
@@ -121,7 +121,7 @@ def _name(run: Row) -> str:
 
 
 def _cache() -> Path:
-    return machine.home() / "model-cache"
+    return disk.home() / "model-cache"
 
 
 def _locked(copies: Path) -> FileLock:
