@@ -1,12 +1,14 @@
-"""`blend`, untuned, against every other method and against tuned peers.
+"""`blend`, untuned, against the strongest other methods and against tuned peers.
 
-    python -m benchmarks.quality FOLDER [--data ml-100k] [--seconds 8]
+    python -m benchmarks.quality FOLDER [--data ml-100k]
 
 FOLDER holds a folder for each data set. Ten ratings per user are held out, at random and, where
-there are timestamps, the latest. Each peer is tuned on a split of what is left.
+there are timestamps, the latest. Each peer is tuned on a split of what is left, for as long as
+blend's whole fit took.
 """
 
 import argparse
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -19,27 +21,15 @@ from neorec.data.dataset import Dataset
 from neorec.evaluation import Fold, folds_of, measure
 from neorec.evaluation.comparison import paired
 from neorec.evaluation.tuning import search, validation_fold
-from neorec.methods import METHODS
 from neorec.recommenders.fitted import FittedModel
 
 DATA_SETS = "ml-100k", "ml-1m", "ml-latest-small", "movietweetings-100k", "lastfm-2k"
+OTHERS = "ease", "rp3beta", "katz", "ca-bpr", "order", "laplacian-filter"
 METRIC = "ndcg@10"
 SEED = 0
-LINE = "  {method:13}{relevant:9}{agreement:9.4f}{ndcg@10:9.4f}  {gap:+.4f}±{gap_ci:.4f}  {remark}"
+LINE = "  {method:17}{relevant:9}{agreement:9.4f}{ndcg@10:9.4f}  {gap:+.4f}±{gap_ci:.4f}  {remark}"
 
 Entry = tuple[str, str, FittedModel, str]  # name, what is relevant, model, remark
-
-
-def own_methods(test: Fold, aims: list[str]) -> Iterator[Entry]:
-    """Every registered method with its defaults, `blend` first."""
-    train = replace(test.train)  # what the methods share is freed with this copy
-    for name in METHODS:
-        try:
-            model = neorec.fit(name, train)
-        except neorec.NeorecError as error:
-            print(f"  {name} is left out. {error}", flush=True)
-        else:
-            yield from ((name, aim, model, "") for aim in aims)
 
 
 def tuned_peer(
@@ -75,9 +65,16 @@ def contest(data: Dataset, split: str, seconds: float) -> Iterator[dict]:
     test, validation = next(folds_of(data, split, SEED)), validation_fold(data, split, SEED)
 
     def entries() -> Iterator[Entry]:
-        yield from own_methods(test, aims)
+        started = time.perf_counter()
+        model = neorec.fit("blend", test.train, shared=test.shared)
+        budget = max(seconds, time.perf_counter() - started)
+        yield from (("blend", aim, model, f"each peer is tuned for {budget:.0f} s") for aim in aims)
+        for name in OTHERS:
+            if name != "order" or split == "latest":
+                model = neorec.fit(name, test.train)
+                yield from ((name, aim, model, "") for aim in aims)
         for peer in PEERS:
-            yield from tuned_peer(peer, validation, test, aims, seconds)
+            yield from tuned_peer(peer, validation, test, aims, budget)
 
     blend = {}
     for name, aim, model, remark in entries():
@@ -88,9 +85,10 @@ def contest(data: Dataset, split: str, seconds: float) -> Iterator[dict]:
         yield {"relevant": aim, "method": name, **found.means, **lead, "remark": remark}
 
 
-def summary(rows: pd.DataFrame) -> pd.DataFrame:
-    """For each contest, `blend` beside the best other method and the best peer."""
-    lines = []
+def summary(rows: pd.DataFrame) -> str:
+    """For each contest, `blend` beside the best other method and the best peer, as in the manual."""
+    columns = "Data", "Split", "Relevant", "`blend`", "Best other method", "Best peer", "Verdict"
+    lines = [columns, ["---"] * len(columns)]
     for key, group in rows.groupby(["data", "split", "relevant"], sort=False):
         group = group.set_index("method")
         others = group.drop("blend").sort_values(METRIC, ascending=False)
@@ -99,11 +97,10 @@ def summary(rows: pd.DataFrame) -> pd.DataFrame:
             f"{x.index[0]} {x[METRIC].iloc[0]:.4f}" for x in (others[~is_peer], others[is_peer])
         )
         closest = others.iloc[0]
-        verdict = "win" if closest["gap"] > 0 else "LOSS"
+        verdict = "win" if closest["gap"] > 0 else "**loss**"
         verdict += "" if closest["p_value"] < 0.05 else ", within noise"
         lines.append((*key, f"{group.loc['blend', METRIC]:.4f}", *rivals, verdict))
-    columns = "data", "split", "relevant", "blend", "best other method", "best peer", "verdict"
-    return pd.DataFrame(lines, columns=columns)
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 def main(folder: Path, names: tuple[str, ...] = DATA_SETS, seconds: float = 8) -> pd.DataFrame:
@@ -111,13 +108,13 @@ def main(folder: Path, names: tuple[str, ...] = DATA_SETS, seconds: float = 8) -
     for name in names:
         data = neorec.read(folder / name)
         for split in ["random"] if data.ratings.timestamp is None else ["random", "latest"]:
-            print(f"\n{name}, {split} split; each peer tuned for {seconds:g} s")
-            print(f"  {'method':13}{'relevant':9}agreement  {METRIC}  blend's lead", flush=True)
+            print(f"\n{name}, {split} split")
+            print(f"  {'method':17}{'relevant':9}agreement  {METRIC}  blend's lead", flush=True)
             for row in contest(data, split, seconds):
                 rows.append({"data": name, "split": split} | row)
                 print(LINE.format_map(row).rstrip(), flush=True)
     results = pd.DataFrame(rows)
-    print(f"\n{METRIC}\n{summary(results).to_string(index=False)}")
+    print(f"\n{METRIC}\n{summary(results)}")
     return results
 
 
@@ -125,7 +122,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path, help="holds a folder for each data set")
     parser.add_argument("--data", action="append", help="a data set; repeatable (default: five)")
-    parser.add_argument("--seconds", type=float, default=8, help="tuning budget of each peer")
+    parser.add_argument("--seconds", type=float, default=8, help="the least that a peer is tuned")
     parser.add_argument("--csv", type=Path, help="also write every row here")
     arguments = parser.parse_args()
     results = main(arguments.folder, arguments.data or DATA_SETS, arguments.seconds)

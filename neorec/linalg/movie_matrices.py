@@ -13,12 +13,13 @@ import numba
 import numpy as np
 from scipy import sparse
 
-from neorec.linalg.panels import PANEL_BYTES, new_panel
+from neorec.linalg.panels import PANEL_BYTES, new_panel, prefetch
 from neorec.linalg.products import Rows, rows_of, times_panel
 from neorec.parallel import kernel
 from neorec.storable import Storable
 
 WIDTH = PANEL_BYTES // 4  # the columns of a panel
+PREFETCHED = 512  # rows of the next panel
 
 
 class MovieMatrix(Storable, ABC):
@@ -143,8 +144,11 @@ def _panels(matrix: np.ndarray, margin: int = 0) -> np.ndarray:
 
 @kernel
 def _add_panels(rows: Rows, panels: np.ndarray, movies: np.ndarray, out: np.ndarray) -> None:
-    product = new_panel(len(out), out)
+    product, flat = new_panel(len(out), out), panels.reshape(-1)
+    first_row = rows[1][: min(rows[0][min(len(out), 1)], PREFETCHED)]
     for index in range(len(panels)):
+        for row in first_row:  # For one history, the time goes into waiting for its rows.
+            prefetch(flat, (min(index + 1, len(panels) - 1) * panels.shape[1] + row) * WIDTH)
         times_panel(rows, panels[index], product)
         own = movies[index * WIDTH : (index + 1) * WIDTH]
         for row in range(len(out)):

@@ -55,7 +55,7 @@ signal cosine: part prior readings matrix
 signal fact: part prior values readings phrases
 signal factorisation: part prior movies padded bias regularization
 signal forecast: part prior readings matrix
-signal habits: part prior readings quantiles
+signal habits: part prior readings quantiles repeats
 signal paths: part prior sequences
 signal regression: part prior readings matrix
 signal transitions: part prior readings matrix

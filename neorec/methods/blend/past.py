@@ -1,7 +1,9 @@
 """Histories as blend's signals read them: a weight for each event, in several readings."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -11,6 +13,8 @@ from neorec.data.histories import Histories
 from neorec.linalg.products import Rows
 from neorec.parallel import kernel
 from neorec.storable import Storable
+
+T = TypeVar("T")
 
 USUAL_STARS, PRIOR_RATINGS = 0.7, 3  # a user's mean starts from this many ratings of that
 AVERSION = -0.15
@@ -44,10 +48,16 @@ class Past:
         self.now = self.last_time if within_visit else np.full(len(histories), np.inf)
         self.filled: dict[object, np.ndarray] = {}  # by signal, the values that were scored
         self._weights: dict[Reading, np.ndarray] = {}
-        self._tables: dict[tuple, np.ndarray] = {}
+        self._results: dict[Any, Any] = {}
 
     def __len__(self) -> int:
         return len(self.histories)
+
+    def once(self, derive: Callable[["Past"], T]) -> T:
+        """`derive(self)`, which is kept for the explanation that may follow the scores."""
+        if derive not in self._results:
+            self._results[derive] = derive(self)
+        return self._results[derive]
 
     def weights(self, reading: Reading) -> np.ndarray:
         """A weight for each event."""
@@ -56,9 +66,12 @@ class Past:
         return weights
 
     def table(self, readings: tuple[Reading, ...], norm: int) -> np.ndarray:
-        """Readings x events. Each user's weights have length 1 in the `norm`, unless that is 0."""
-        if (table := self._tables.get((readings, norm))) is None:
-            table = self._tables[readings, norm] = np.array([self.weights(x) for x in readings])
+        """Readings x events. Each user's weights have length 1 in the `norm`, unless that is 0.
+
+        `readings` must be a signal's own tuple, by whose identity the table is kept.
+        """
+        if (table := self._results.get(key := (id(readings), norm))) is None:
+            table = self._results[key] = np.array([self.weights(x) for x in readings])
             if norm:
                 _normalise(table, self.events.offsets, norm)
         return table
@@ -73,7 +86,7 @@ class Past:
 
     def means(self, readings: tuple[Reading, ...], values: np.ndarray) -> np.ndarray:
         """Readings x users: the weighted mean over each history of a value per movie."""
-        return np.array([self.sums(x) for x in self.table(readings, 1) * values[self.events.movie]])
+        return _sums(self.table(readings, 1) * values[self.events.movie], self.events.offsets)
 
     @cached_property
     def interest(self) -> np.ndarray:
@@ -172,8 +185,9 @@ def _genre_record(
     """For each dislike, the user's record in its least liked genre, from -1 to 1. Others get 1."""
     first, genre, _ = genres
     record, width = np.ones(len(movie)), 1
-    for name in genre:
-        width = max(width, name + 1)
+    for watched in movie:
+        for name in genre[first[watched] : first[watched + 1]]:
+            width = max(width, name + 1)
     for user in range(len(offsets) - 1):
         net, count = np.zeros(width), np.zeros(width)
         for entry in range(offsets[user], offsets[user + 1]):
@@ -189,6 +203,16 @@ def _genre_record(
                 # Two stars of five are forgiven 0.3 of a bad record, and one star nothing.
                 record[entry] = worst + min(max(1.5 * stars[entry] - 0.3, 0), 0.3)
     return record
+
+
+@kernel
+def _sums(table: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    sums = np.zeros((len(table), len(offsets) - 1), np.float32)
+    for row in range(len(table)):
+        for user in range(len(offsets) - 1):
+            for event in range(offsets[user], offsets[user + 1]):
+                sums[row, user] += table[row, event]
+    return sums
 
 
 @kernel

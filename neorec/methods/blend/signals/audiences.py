@@ -12,7 +12,7 @@ from neorec.linalg import dense
 from neorec.linalg.matrices import reciprocal
 from neorec.linalg.movie_matrices import Dense, LowRank, Sparse
 from neorec.methods.blend.past import Past, Reading
-from neorec.methods.blend.signals.signal import Product, Signal
+from neorec.methods.blend.signals.signal import Pairs, Product, Signal
 from neorec.methods.blend.signals.training import Training
 from neorec.methods.bpr import simd
 from neorec.methods.bpr.factor_model import PULL_TO_ZERO
@@ -120,6 +120,15 @@ class Factorisation(Signal):
         yield cls(TASTE, (1.0,), movies, simd.padded(movies.left), bias, bpr.regularization)
 
     def fill(self, past: Past, out: np.ndarray) -> None:
+        out[0] = self.bias
+        self.movies.add_vectors(past.once(self._factors), out[0])
+
+    def at(self, pairs: Pairs) -> np.ndarray:
+        factors = pairs.past.once(self._factors)[pairs.users]
+        products = np.einsum("ij,ij->i", factors, self.movies.left[pairs.movies])
+        return (products + self.bias[pairs.movies])[None]
+
+    def _factors(self, past: Past) -> np.ndarray:
         offsets, movies, weights = past.rows(np.maximum(past.weights(Reading(None)), 0)[None])
         users = np.zeros((len(past), self.padded.shape[1]), np.float32)
         factors = Factors(users, self.padded, self.bias)
@@ -127,8 +136,7 @@ class Factorisation(Signal):
             own = slice(offsets[user], offsets[user + 1])
             history = movies[own], weights[own].astype(np.float64)
             fit_user(factors, user, *history, self.regularization, PULL_TO_ZERO, seed=0)
-        out[0] = self.bias
-        self.movies.add_vectors(users[:, : self.movies.left.shape[1]], out[0])
+        return users[:, : self.movies.left.shape[1]]
 
     def words(self, past: Past, user: int, movie: int, cited: int | None) -> str:
         return "people with your taste choose it"
@@ -148,7 +156,7 @@ class Own(Product):
         identity = Sparse.of(sparse.eye_array(training.n_movies, format="csr"))
         names = training.data.events.kinds or ("had",)
         for kind in training.kinds[0 if training.data.repeats else 1 :]:
-            fades = (0.5, 0.8, 0.95) if training.is_timed else ()
+            fades = (0.0, 0.5, 0.8, 0.95) if training.is_timed else ()
             priors = {Reading(kind): 0.7} | {Reading(kind, x, by_moment=True): 0.1 for x in fades}
             yield cls.of(_phrase(names[kind], kind), identity, priors, kind)
 

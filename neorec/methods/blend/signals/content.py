@@ -43,7 +43,7 @@ class Alike(Product):
             yield cls.of(part, Overlap.of(matrix), priors, usual, phrase, names, least)
 
     def fill(self, past: Past, out: np.ndarray) -> None:
-        totals = past.means(self.readings, np.ones_like(self.usual)).astype(np.float32)
+        totals = past.means(self.readings, np.ones_like(self.usual))
         np.multiply(-totals[:, :, None], self.usual, out=out)
         super().fill(past, out)
 

@@ -72,10 +72,10 @@ class Fact(Signal):
         return cls(part, (prior, *[0.0] * len(readings)), standard, readings, phrases)
 
     def fill(self, past: Past, out: np.ndarray) -> None:
-        np.subtract(self.values, self._usual(past)[:, :, None], out=out)
+        np.subtract(self.values, past.once(self._usual)[:, :, None], out=out)
 
     def at(self, pairs: Pairs) -> np.ndarray:
-        return self.values[pairs.movies] - self._usual(pairs.past)[:, pairs.users]
+        return self.values[pairs.movies] - pairs.past.once(self._usual)[:, pairs.users]
 
     def words(self, past: Past, user: int, movie: int, cited: int | None) -> str:
         return self.phrases[int(self.values[movie] > 0)]
@@ -145,6 +145,7 @@ class Habits(Signal):
 
     readings: tuple[Reading, ...]  # whose weights are added up
     quantiles: np.ndarray | None  # of the times of all events
+    repeats: bool
 
     telling = 0
 
@@ -154,18 +155,19 @@ class Habits(Signal):
         if training.is_timed:
             times = pd.Series(training.events.timestamp)
             quantiles = times.quantile(np.linspace(0, 1, MOST_PERIODS)).to_numpy(copy=True)
-        yield cls(
-            BASELINE, (0.0,) * (len(readings) + 1 + 3 * training.is_timed), readings, quantiles
-        )
+        width = len(readings) + 1 + training.data.repeats + 3 * training.is_timed
+        yield cls(BASELINE, (0.0,) * width, readings, quantiles, training.data.repeats)
 
     def fill(self, past: Past, out: np.ndarray) -> None:
-        out[:] = self._facts(past)[:, :, None]
+        out[:] = past.once(self._facts)[:, :, None]
 
     def at(self, pairs: Pairs) -> np.ndarray:
-        return self._facts(pairs.past)[:, pairs.users]
+        return pairs.past.once(self._facts)[:, pairs.users]
 
     def _facts(self, past: Past) -> np.ndarray:
         lengths = [np.log1p(past.sums(np.abs(past.weights(x)))) for x in self.readings]
+        if self.repeats:  # how many events there are for each movie
+            lengths.append(np.log((past.events.counts + 1) / (past.histories.ratings.counts + 1)))
         if self.quantiles is None:
             return np.array([*lengths, past.usual], np.float32)
         idle = 1 - self.quantiles.searchsorted(past.last_time, "right") / len(self.quantiles)

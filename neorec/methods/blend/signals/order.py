@@ -88,12 +88,12 @@ class Paths(Signal):
             yield cls(NEXT, (0.3,), training.sequences)
 
     def fill(self, past: Past, out: np.ndarray) -> None:
-        for user, anchors, votes in self._votes(past):
+        for user, anchors, votes in past.once(self._votes):
             out[0, user] = (past.weights(ANCHORS)[anchors, None] * votes).sum(axis=0)
 
     def at(self, pairs: Pairs) -> Terms:
         past, cells = pairs.past, np.zeros(len(pairs.pair), np.float32)
-        for user, anchors, votes in self._votes(past):
+        for user, anchors, votes in past.once(self._votes):
             own = np.flatnonzero(pairs.users == user)
             terms = pairs.offsets[own] + (anchors - past.events.offsets[user])[:, None]
             cells[terms] = votes[:, pairs.movies[own]]
@@ -103,16 +103,18 @@ class Paths(Signal):
     def words(self, past: Past, user: int, movie: int, cited: int | None) -> str:
         return "people turn to this after"
 
-    def _votes(self, past: Past) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+    def _votes(self, past: Past) -> list[tuple[int, np.ndarray, np.ndarray]]:
         """For each user, the events that are anchors, and their anchors x movies votes."""
         events, weights, context = past.events, past.weights(ANCHORS), past.weights(CONTEXT)
         index = self.sequences.offsets, self.sequences.places, self.sequences.movie
+        found = []
         for user in range(len(past)):
             own = events.entries(user)
             anchors = np.flatnonzero(weights[own] >= LEAST_ANCHOR)
             votes = np.zeros((len(anchors), past.histories.n_movies), np.float32)
             _vote(index, events.movie[own], context[own], anchors, weights[own], votes)
-            yield user, anchors + own.start, votes
+            found.append((user, anchors + own.start, votes))
+        return found
 
 
 @kernel
