@@ -86,7 +86,7 @@ def contest(data: Dataset, split: str, seconds: float) -> Iterator[dict]:
 
 
 def summary(rows: pd.DataFrame) -> str:
-    """For each contest, `blend` beside the best other method and the best peer, as in the manual."""
+    """For each contest, `blend` beside the best other method and the best peer."""
     columns = "Data", "Split", "Relevant", "`blend`", "Best other method", "Best peer", "Verdict"
     lines = [columns, ["---"] * len(columns)]
     for key, group in rows.groupby(["data", "split", "relevant"], sort=False):

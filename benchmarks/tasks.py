@@ -96,7 +96,10 @@ TASKS: dict[str, Task] = {
     "taobao": given("taobao/train.csv.gz", "taobao/test.csv.gz"),
     "tafeng": given("tafeng/train.csv.gz", "tafeng/test.csv.gz", repeats=True),
     "retail": split(
-        "online-retail/online_retail.csv.gz", "time:0.1", columns={"movie": "StockCode"}, repeats=True
+        "online-retail/online_retail.csv.gz",
+        "time:0.1",
+        columns={"movie": "StockCode"},
+        repeats=True,
     ),
     "new-movies": split("ml-latest-small/ratings.csv", "cold:0.2", movies=CONTENT),
     "lastfm": split("lastfm-2k", "random:10"),

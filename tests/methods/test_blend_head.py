@@ -29,11 +29,9 @@ def test_the_kernel_is_the_network():
     assert HEAD.scores(VALUES) == pytest.approx(expected, abs=1e-4)
 
 
-def test_shares_add_up_to_what_a_movie_scores_above_the_baseline():
-    fixed = np.arange(6) == 5
-    above = HEAD.scores(VALUES) - HEAD.scores(VALUES * fixed[:, None, None])
-    shares = VALUES[:, 0] * HEAD.slopes(VALUES[:, 0], fixed)
-    assert shares.sum(axis=0) == pytest.approx(above[0], abs=1e-4)
+def test_shares_add_up_to_what_a_movie_scores_above_the_reference():
+    scores, shares = HEAD.scores(VALUES), HEAD.shares(VALUES[:, 0], VALUES[:, 1])
+    assert shares.sum(axis=0) == pytest.approx(scores[0] - scores[1], abs=1e-4)
 
 
 @pytest.mark.parametrize(("place", "name"), [*enumerate(["linear", "inner", "bias", "outer"], 1)])

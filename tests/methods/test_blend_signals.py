@@ -108,7 +108,7 @@ def test_a_user_with_only_friends_or_attributes_gets_their_own_list(known_by):
     lists = model.recommend(USERS, k=5)
     assert set(lists["method"]) == {"blend"}
     assert (lists["movie"].astype(int) % 4 == 0).sum() >= 4
-    words = "friend" if known_by == "friends" else "people of your club"
+    words = "friend" if known_by == "friends" else "people like you (club)"
     assert any(words in reason for reason in reasons(model, USERS, lists["movie"][0]))
 
 

@@ -17,6 +17,7 @@ from neorec.ranking import reasons
 from neorec.ranking.reasons import Entry, Explained
 from neorec.ranking.top_k import Lists
 
+AGAINST = "counts against it"
 UNALIKE = 0.25  # how convincing a movie is that shares no content; a whole genre adds about 1
 NAMED = 5  # movies for each part of an account
 FAINT = 0.1  # a movie with less than this share of the part's largest amount goes unnamed
@@ -49,7 +50,7 @@ class BlendExplanations:
         largest_first = np.argsort(-shares[:-1], kind="stable")
         entries = [entry for i in largest_first for entry in split.entries(parts[i])]
         rest = score - sum(entry.amount for entry in entries)
-        return [*entries, Entry(BASELINE, "constant", None, rest, "the same for every movie")]
+        return [*entries, Entry(BASELINE, "constant", None, rest, "the score of an ordinary movie")]
 
     def _split(self, block: np.ndarray, users: np.ndarray, movies: np.ndarray) -> "_Split":
         past = self.signals.past(self.histories[block], self.head.within_visit)
@@ -57,19 +58,22 @@ class BlendExplanations:
 
 
 class _Split:
-    """The signals of some pairs, and the slopes that turn them into shares of the scores."""
+    """The signals of some pairs, and their shares of the scores."""
 
     def __init__(self, signals: Signals, head: Head, pairs: Pairs) -> None:
         self.signals, self.pairs = signals, pairs
         self.found = [signal.at(pairs) for signal in signals.each]
         columns = [x.totals(pairs) if isinstance(x, Terms) else x for x in self.found]
         self.values = np.concatenate(columns, dtype=np.float32)
-        self.slopes = head.slopes(self.values, signals.part_of[:, -1])
+        reference = np.empty((len(self.values), len(pairs.past)), np.float32)
+        for signal, own in zip(signals.each, signals.columns, strict=True):
+            reference[own] = signal.reference(pairs.past)
+        self.by_column = head.shares(self.values, reference[:, pairs.users])
 
     @cached_property
     def shares(self) -> np.ndarray:
         """Pairs x parts. The baseline's column is left at 0."""
-        return (self.values * self.slopes).T @ self.signals.part_of
+        return self.by_column.T @ self.signals.part_of
 
     @cached_property
     def reasons(self) -> Lists:
@@ -85,7 +89,7 @@ class _Split:
         reason; or else that reason, in the words of the signal that makes the most of it.
         """
         signals, pairs, because = self.signals, self.pairs, self.reasons
-        by_signal = np.add.reduceat(self.values * self.slopes, [x.start for x in signals.columns])
+        by_signal = np.add.reduceat(self.by_column, [x.start for x in signals.columns])
         first = np.append(because.movie, -1)[np.where(because.counts, because.offsets[:-1], -1)]
         terms = np.flatnonzero(pairs.source == first[pairs.pair])
         by_signal[signals.citing] = 0
@@ -116,8 +120,9 @@ class _Split:
         entries = self._by_movie(part, citing) if citing else []
         plain: dict[str, float] = {}
         for i in (i for i in members if i not in citing):
-            words, own = signals.each[i].words(past, 0, movie, None), signals.columns[i]
-            plain[words] = plain.get(words, 0) + float(self.values[own, 0] @ self.slopes[own, 0])
+            amount = float(self.by_column[signals.columns[i]].sum())
+            words = signals.each[i].words(past, 0, movie, None) if amount > 0 else AGAINST
+            plain[words] = plain.get(words, 0) + amount
         largest_first = sorted(plain.items(), key=lambda item: -item[1])
         entries += [Entry(part, "share", None, amount, words) for words, amount in largest_first]
         return [entry for entry in entries if entry.amount]
@@ -164,8 +169,9 @@ class _Split:
     def _amounts(self) -> np.ndarray:
         """Citing signals x terms: what each term adds to its pair's score."""
         amounts = np.zeros((len(self.signals.citing), len(self.pairs.pair)), np.float32)
+        slopes = self.by_column / np.where(self.values == 0, np.inf, self.values)
         for row, i in zip(amounts, self.signals.citing, strict=True):
             terms = self.found[i]
             assert isinstance(terms, Terms)
-            terms.add_amounts(self.pairs, self.slopes[self.signals.columns[i]], row)
+            terms.add_amounts(self.pairs, slopes[self.signals.columns[i]], row)
         return amounts

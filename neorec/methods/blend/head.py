@@ -49,19 +49,16 @@ class Head(Storable, stored_as="head"):
     def of_squashed(self, z: np.ndarray) -> np.ndarray:
         return z @ self.linear + np.maximum(z @ self.inner.T + self.bias, 0) @ self.outer
 
-    def slopes(self, values: np.ndarray, fixed: np.ndarray) -> np.ndarray:
-        """For columns x pairs of values, the slopes by which values x slopes are exact shares.
+    def shares(self, values: np.ndarray, reference: np.ndarray) -> np.ndarray:
+        """Each column's exact share of what `values` score above the `reference` values.
 
-        They add up to the score, less that of a movie whose values are all 0 but for the `fixed`
-        columns. Each hidden unit passes on its mean slope between those two.
+        All three are columns x pairs. A hidden unit passes on its mean slope between the two.
         """
-        z = self.squashed(values.T).astype(np.float64)
-        start = (z * fixed) @ self.inner.T + self.bias
-        rise = (z * ~fixed) @ self.inner.T
-        gain = np.maximum(start + rise, 0) - np.maximum(start, 0)
-        active = np.divide(gain, rise, out=(start > 0) * 1.0, where=np.abs(rise) > 1e-9)
-        shares = (self.linear + (active * self.outer) @ self.inner) * z * ~fixed
-        return np.divide(shares.T, values, out=np.zeros(values.shape), where=values != 0)
+        start, end = (self.squashed(x.T).astype(np.float64) for x in (reference, values))
+        before, rise = start @ self.inner.T + self.bias, (end - start) @ self.inner.T
+        gain = np.maximum(before + rise, 0) - np.maximum(before, 0)
+        slope = np.divide(gain, rise, out=(before > 0) * 1.0, where=np.abs(rise) > 1e-9)
+        return ((self.linear + (slope * self.outer) @ self.inner) * (end - start)).T
 
     @cached_property
     def _layer(self) -> Rows:

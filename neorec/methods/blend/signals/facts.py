@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -13,7 +14,7 @@ from neorec.methods.blend.past import Past, Reading
 from neorec.methods.blend.signals.signal import Pairs, Signal
 from neorec.methods.blend.signals.training import Training
 
-POPULAR, TREND = "popularity", "rising lately"
+POPULAR, TREND = "popularity", "recent demand"
 BASELINE = "baseline"  # the part of a score that is the same for all of a user's movies
 HALF_LIVES = np.array([0.004, 0.025, 0.14])  # of trends, as shares of all events
 MOST_PERIODS, MOST_CELLS = 256, 4_000_000  # in the table of each trend
@@ -77,6 +78,9 @@ class Fact(Signal):
     def at(self, pairs: Pairs) -> np.ndarray:
         return self.values[pairs.movies] - pairs.past.once(self._usual)[:, pairs.users]
 
+    def reference(self, past: Past) -> np.ndarray:
+        return -past.once(self._usual)
+
     def words(self, past: Past, user: int, movie: int, cited: int | None) -> str:
         return self.phrases[int(self.values[movie] > 0)]
 
@@ -132,11 +136,22 @@ class Trend(Signal):
         age = (gone - self.debut[pairs.movies]) / len(self.ends)
         return np.vstack([self.shares[:, gone, pairs.movies], age])
 
+    def reference(self, past: Past) -> np.ndarray:
+        ordinary = np.ones((len(self.prior), len(past)))
+        ordinary[-1] = (self.ends.searchsorted(past.now, "right") - self._usual_debut) / len(
+            self.ends
+        )
+        return ordinary
+
+    @cached_property
+    def _usual_debut(self) -> float:
+        return float(np.median(self.debut))
+
     def words(self, past: Past, user: int, movie: int, cited: int | None) -> str:
         *recent, lasting = self.shares[:, self.ends.searchsorted(past.now[user], "right"), movie]
         if max(recent) > 1.2 * lasting:
             return "rising lately"
-        return "in steady demand" if recent[-1] > 1 else "little in demand lately"
+        return "in steady demand" if recent[-1] > 1 else "its time on offer"
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,6 +178,9 @@ class Habits(Signal):
 
     def at(self, pairs: Pairs) -> np.ndarray:
         return pairs.past.once(self._facts)[:, pairs.users]
+
+    def reference(self, past: Past) -> np.ndarray:
+        return past.once(self._facts)
 
     def _facts(self, past: Past) -> np.ndarray:
         lengths = [np.log1p(past.sums(np.abs(past.weights(x)))) for x in self.readings]

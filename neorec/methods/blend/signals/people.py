@@ -88,7 +88,7 @@ class Attributes(Signal):
         return np.count_nonzero(self._factors(histories), axis=1) > 0
 
     def words(self, past: Past, user: int, movie: int, cited: int | None) -> str:
-        return f"people of your {' and '.join(self.vocabulary)} choose it"
+        return f"people like you ({', '.join(self.vocabulary)}) choose it"
 
     def _factors(self, histories: Histories) -> np.ndarray:
         factors = self.expected[histories.row] * (histories.row >= 0)[:, None]

@@ -82,6 +82,10 @@ class Signal(Storable, ABC):
             self.fill(past, values)
         return values[:, pairs.users, pairs.movies]
 
+    def reference(self, past: Past) -> np.ndarray | float:
+        """The columns x users values of an ordinary movie, from which shares are measured."""
+        return 0.0
+
     def knows(self, histories: Histories) -> np.ndarray | bool:
         """A mask of the users about whom it can say something even with no history."""
         return False
