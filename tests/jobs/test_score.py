@@ -54,7 +54,7 @@ def test_options_reach_the_model_and_the_run(loaded, cli):
 def test_only_the_properties_that_the_methods_need_are_exported(loaded):
     loaded.score("lplus")
     ratings = loaded.saved_model("lplus").data.ratings
-    assert ratings.rating is None
+    assert ratings.disliked.any()  # or a disliked movie could be given as a reason
     assert ratings.timestamp is None
 
 
