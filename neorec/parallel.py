@@ -41,9 +41,9 @@ class _OptionalCache(FunctionCache):
             super().save_overload(signature, compiled)
 
 
-def kernel(function: Callable[..., Any]) -> Any:
+def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """Compile `function` on first use, and keep the result on disk if a folder can be written."""
-    compiled = numba.njit(function, nogil=True, error_model="numpy")
+    compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
     with suppress(RuntimeError):  # numba found no such folder
         compiled._cache = _OptionalCache(function)
     return compiled

@@ -5,6 +5,7 @@ import csv
 import io
 import resource
 import runpy
+import subprocess
 import sys
 from pathlib import Path
 
@@ -80,6 +81,11 @@ def test_a_kernel_runs_where_no_cache_can_be_written(tmp_path, monkeypatch, when
         cache.rmdir()
         cache.touch()
     assert double(21) == 42
+
+
+def test_the_default_method_is_imported_where_no_cache_can_be_written(monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_LOCATOR_CLASSES", "IPythonCacheLocator")  # It suits no file.
+    subprocess.run([sys.executable, "-c", "import neorec.methods.blend.blend"], check=True)
 
 
 def test_a_kernel_is_cached_where_it_can_be(tmp_path, monkeypatch):

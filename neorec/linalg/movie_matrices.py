@@ -6,10 +6,9 @@ whichever rows are beside it.
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
-import numba
 import numpy as np
 from scipy import sparse
 
@@ -196,7 +195,7 @@ def _dense_cells(
     return cells
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"reassoc"})  # or the sum would not be vectorised
+@partial(kernel, fastmath={"reassoc"})  # or the sum would not be vectorised
 def _low_rank_cells(
     left: np.ndarray, panels: np.ndarray, sources: np.ndarray, targets: np.ndarray
 ) -> np.ndarray:
