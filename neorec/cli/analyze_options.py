@@ -7,8 +7,7 @@ from typing import Annotated
 import pandas as pd
 import typer
 
-from neorec import analysis
-from neorec.analysis import Network
+from neorec.analysis import Network, neighbour_graph
 from neorec.cli.source_options import Ratings
 from neorec.cli.terminal import Format, FormatOption, say, show
 from neorec.errors import InvalidInput
@@ -41,7 +40,6 @@ class GraphOptions(Ratings):
     format: FormatOption = Format.table
 
     def network(self) -> Network:
-        # Slow to import, and `--help` needs neither.
         if sum(given is not None for given in (self.source, self.edges, self.points)) > 1:
             raise InvalidInput("Give only one of SOURCE, --edges and --points.")
         of_ratings = self.describe_a_source or self.weight or self.min_rating is not None
@@ -51,10 +49,11 @@ class GraphOptions(Ratings):
                 "Leave them out, or give the file as a SOURCE."
             )
         if self.edges:
-            return analysis.Network.of_edges(graphs.read_edges(self.edges), not self.undirected)
+            edges = graphs.read_edges(self.edges, self.encoding, self.decimal)
+            return Network.of_edges(edges, not self.undirected)
         if self.points:
-            return analysis.neighbour_graph(graphs.read_points(self.points))
-        return analysis.Network.of(self.data(timestamps=False))
+            return neighbour_graph(graphs.read_points(self.points, self.encoding, self.decimal))
+        return Network.of(self.data(timestamps=False))
 
     def show(self, rows: pd.DataFrame, k: int | None = None) -> None:
         """Print the first k rows. Without k a table is cut short, and JSON and CSV are whole."""

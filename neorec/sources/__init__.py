@@ -73,8 +73,6 @@ def inspect(
     encoding: str | None = None,
 ) -> Reading:
     """`read`, with an account of how the columns were understood and what became of the rows."""
-    if decimal not in (None, ".", ","):
-        raise InvalidInput(f"The decimal mark is . or , and not {decimal!r}.")
     reader = Reader(Choices.of(columns), day_first, decimal, encoding)
     stated = None if scale is None else Scale.parse(scale)
     given = {"movies": movies, "users": users, "genres": genres, "tags": tags, "friends": friends}

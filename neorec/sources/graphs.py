@@ -18,12 +18,14 @@ POINT_ROLES = {"id": ["id pointid", "name", "point"]}
 COORDINATES = {"x", "y", "z"}
 
 
-def read_edges(file: Tabular) -> pd.DataFrame:
+def read_edges(
+    file: Tabular, encoding: str | None = None, decimal: str | None = None
+) -> pd.DataFrame:
     """A row of `source`, `target` and `weight` (1 by default) for each edge.
 
     Without usual names the first two columns are the ends; without a header a third is the weight.
     """
-    table = read_table(file, columns.usual_names(EDGE_ROLES))
+    table = read_table(file, columns.usual_names(EDGE_ROLES), encoding)
     found = columns.assign(table, EDGE_ROLES, {})
     spare = [column for column in _used(table) if column not in found.values()]
     lacking = [role for role in EDGE_ROLES if role not in found]
@@ -32,21 +34,23 @@ def read_edges(file: Tabular) -> pd.DataFrame:
         raise InvalidInput(f"{table.path} holds no edges. Each row needs a source and a target.")
     weight = np.ones(len(table))
     if "weight" in found:
-        weight = np.nan_to_num(values.numbers(table, found["weight"]), nan=1.0)
+        weight = np.nan_to_num(values.numbers(table, found["weight"], decimal), nan=1.0)
         table.refuse(weight < 0, found["weight"], "is negative, which a weight cannot be.")
     ends = {end: values.ids(table, found[end], end).astype("str") for end in ("source", "target")}
     return pd.DataFrame(ends | {"weight": weight[table.filled]})
 
 
-def read_points(file: Tabular) -> pd.DataFrame:
+def read_points(
+    file: Tabular, encoding: str | None = None, decimal: str | None = None
+) -> pd.DataFrame:
     """The numeric columns of a table, indexed by its id column or else by row number from 1."""
-    table = read_table(file, columns.usual_names(POINT_ROLES) | COORDINATES)
+    table = read_table(file, columns.usual_names(POINT_ROLES) | COORDINATES, encoding)
     used = _used(table)
     numeric = [column for column in used if _is_numeric(table, column)]
     key = columns.assign(table, POINT_ROLES, {}).get("id")
     if key is None and used and (used[0] not in numeric or (table.header and not table.header[0])):
         key = used[0] if table.texts(used[0])[table.filled].is_unique else None
-    coordinates = {table.label(i): _coordinate(table, i) for i in numeric if i != key}
+    coordinates = {table.label(i): _coordinate(table, i, decimal) for i in numeric if i != key}
     if not coordinates:
         raise InvalidInput(f"{table.path} has no column of numbers to place its points by.")
     points = pd.DataFrame(coordinates)
@@ -67,7 +71,7 @@ def _is_numeric(table: Table, column: int) -> bool:
     return bool(digits.str.fullmatch(NUMBER.pattern, case=False).mean() >= 0.5)
 
 
-def _coordinate(table: Table, column: int) -> np.ndarray:
-    numbers = values.numbers(table, column)
+def _coordinate(table: Table, column: int, decimal: str | None) -> np.ndarray:
+    numbers = values.numbers(table, column, decimal)
     table.refuse(np.isnan(numbers), column, "needs a number. Fill in or drop the row.")
     return numbers[table.filled]

@@ -79,6 +79,8 @@ def plain_numbers(table: Table, column: int) -> np.ndarray | None:
 
 def numbers(table: Table, column: int, decimal: str | None = None) -> np.ndarray:
     """A number for every row, NaN for a blank. `decimal` is the mark, if the user has named it."""
+    if decimal not in (None, ".", ","):
+        raise InvalidInput(f"The decimal mark is . or , and not {decimal!r}.")
     typed = pa.types.is_floating(table.columns[column].type)
     point = typed or decimal == "." or (decimal is None and table.separator != ";")
     if point and (values := plain_numbers(table, column)) is not None:

@@ -31,6 +31,17 @@ def test_undirected_edges_without_damping(rows):
     assert {row["id"]: row["pagerank"] for row in found} == pytest.approx(expected)
 
 
+def test_edges_and_points_are_read_with_the_given_encoding_and_decimal_mark(rows, cli):
+    Path("e.csv").write_text("source;target;weight\nŁódź;Płock;1,500\n", "cp1250")
+    Path("p.csv").write_text("id;x\nŁódź;1,500\nPłock;2,500\n", "cp1250")
+    hints = "--encoding", "cp1250", "--decimal", ","
+    degrees = {row["id"]: row["degree"] for row in rows("outliers", "--edges", "e.csv", *hints)}
+    assert degrees == {"Łódź": 1.5, "Płock": 1.5}
+    assert {row["id"] for row in rows("outliers", "--points", "p.csv", *hints)} == set(degrees)
+    refused = cli("analyze", "outliers", "--edges", "e.csv", *hints[:-1], "x")
+    assert "The decimal mark is" in refused.stderr
+
+
 def test_rows_can_be_narrowed_and_sorted(rows):
     found = rows("centrality", "demo", "--label", "user", "--by", "hub", "-k", 3)
     assert [row["label"] for row in found] == ["User"] * 3
