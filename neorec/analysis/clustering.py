@@ -54,7 +54,7 @@ def clusters(
 
 def embed_components(network: Network, k: int | None, distance: str | None) -> list[Component]:
     """The points to cluster in each component that is large enough."""
-    scikit_learn.module("cluster")
+    scikit_learn.module("cluster")  # If it is missing, say so before the long part.
     of_points = network.nodes["label"].iloc[0] == POINT  # whose degrees are all much alike
     distance = known_distance(distance or ("commute" if of_points else "cosine"))
     component = network.laplacian.component

@@ -10,7 +10,7 @@ import typer
 import neorec
 from neorec import disk
 from neorec.analysis import Network
-from neorec.cli.analyze_options import GraphOptions, WritableGraphOptions
+from neorec.cli.analyze_options import NetworkOptions, WritableNetworkOptions
 from neorec.cli.model_options import chosen_methods
 from neorec.cli.option_groups import with_group
 from neorec.cli.source_options import Ratings
@@ -48,7 +48,7 @@ SeedOption = Annotated[int, typer.Option(min=0, help="Seed for all that is rando
 @app.command()
 @with_group
 def centrality(
-    options: WritableGraphOptions,
+    options: WritableNetworkOptions,
     damping: Annotated[float, typer.Option(help="1 is a plain walk, with no jumps.")] = 0.85,
     personalize: Annotated[
         list[str] | None,
@@ -72,7 +72,7 @@ def centrality(
 @app.command()
 @with_group
 def clusters(
-    options: WritableGraphOptions,
+    options: WritableNetworkOptions,
     k: ClustersOption = None,
     distance: Annotated[
         Distance | None, typer.Option(help="Default: commute for --points, otherwise cosine.")
@@ -93,7 +93,7 @@ def clusters(
 @app.command()
 @with_group
 def outliers(
-    options: WritableGraphOptions,
+    options: WritableNetworkOptions,
     relative: Annotated[
         bool, typer.Option("--relative", help="Sort by isolation, which allows for the degree.")
     ] = False,
@@ -111,7 +111,7 @@ def outliers(
 @app.command()
 @with_group
 def nearest(
-    options: GraphOptions,
+    options: NetworkOptions,
     node: Annotated[str, typer.Argument(metavar="NODE", help=NODE_HELP)],
     k: Annotated[int, typer.Option("-k", "--top", min=1, help="How many nodes.")] = 10,
     label: LabelOption = None,
@@ -127,7 +127,7 @@ def nearest(
 @app.command()
 @with_group
 def embed(
-    options: WritableGraphOptions,
+    options: WritableNetworkOptions,
     view: Annotated[Axes, typer.Option(help="Which kind of axes.")] = Axes.commute,
     axes: Annotated[int, typer.Option(help="How many axes.")] = 2,
     label: LabelOption = None,
@@ -145,7 +145,7 @@ def embed(
 @app.command()
 @with_group
 def discriminant(
-    options: GraphOptions, toward: TowardOption, label: LabelOption = None, k: RowsOption = None
+    options: NetworkOptions, toward: TowardOption, label: LabelOption = None, k: RowsOption = None
 ) -> None:
     """Each node's similarity to chosen nodes or genres."""
     network = options.network()

@@ -31,7 +31,7 @@ TABLE_ROWS = 20
 
 
 @dataclass(frozen=True)
-class GraphOptions(Ratings):
+class NetworkOptions(Ratings):
     """Any graph, and how to print the rows about it."""
 
     edges: EdgesOption = None
@@ -64,7 +64,7 @@ class GraphOptions(Ratings):
 
 
 @dataclass(frozen=True)
-class WritableGraphOptions(GraphOptions):
+class WritableNetworkOptions(NetworkOptions):
     """A graph whose nodes can keep the results, if it is the database's."""
 
     write: WriteOption = False

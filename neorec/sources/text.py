@@ -109,8 +109,8 @@ def decoded(path: str, content: bytes, encoding: str | None) -> tuple[str, str]:
     """The text, and the name of its encoding. Bytes that may have been misread are refused."""
     remedy = f"Save it as UTF-8, or name its encoding, as in {option('encoding', 'cp1251')}."
     if encoding is None:
-        decoded = UnicodeDammit(content, user_encodings=ENCODINGS)
-        text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+        guess = UnicodeDammit(content, user_encodings=ENCODINGS)
+        text, encoding = guess.unicode_markup or "", guess.original_encoding or "utf-8"
         if encoding not in ENCODINGS[1:] or "\0" in text or not NOT_WESTERN.search(content):
             return text, encoding
         encoding = "utf-8"  # whose complaint gives the line
