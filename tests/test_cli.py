@@ -7,8 +7,10 @@ import pytest
 import neorec
 from neorec import NeorecError, config
 from neorec.cli.model_options import chosen_methods
+from neorec.cli.recommend import show_explanation
 from neorec.cli.terminal import Format, show
 from neorec.recommenders.save_parameters import save_parameters
+from neorec.serving.answer import Answer
 
 ROWS = [{"title": "=1+1", "note": "[red]x\x1b[2J", "score": -1.5, "gap": float("nan")}]
 
@@ -28,6 +30,16 @@ def test_text_stays_text_in_every_format(capsys):
     assert capsys.readouterr().out.splitlines()[1] == "'=1+1,[red]x\ufffd[2J,-1.5,"
     show(ROWS, Format.json)
     assert json.loads(capsys.readouterr().out) == [ROWS[0] | {"gap": None}]
+
+
+def test_shares_are_never_summed_up_as_other_movies(capsys):
+    share = {"part": "popularity", "kind": "share", "movie": None, "title": None}
+    rows = [share | {"reason": f"fact {x}", "contribution": x} for x in range(4)]
+    rows.append(share | {"part": "baseline", "reason": "the rest", "contribution": 1})
+    show_explanation(Answer(rows, "Why", {}), Format.table, largest=2)
+    table = capsys.readouterr().out
+    assert all(row["reason"] in table for row in rows)
+    assert "other movies" not in table
 
 
 def test_set_overrides_seed_which_overrides_the_file(tmp_path, monkeypatch):

@@ -168,7 +168,7 @@ def show_explanation(answer: Answer, format: Format, largest: int = LARGEST) -> 
 
 
 def _shortened(rows: list[dict[str, Any]], largest: int) -> list[dict[str, Any]]:
-    if len(rows) <= largest + 1:
+    if len(rows) <= largest + 1 or rows[0]["kind"] == "share":  # A share is no movie's.
         return rows
     ranked = sorted(rows, key=lambda row: -abs(row["contribution"]))
     shown, rest = sorted(ranked[:largest], key=lambda row: -row["contribution"]), ranked[largest:]
