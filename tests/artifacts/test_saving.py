@@ -57,6 +57,7 @@ signal factorisation: part prior movies padded bias regularization
 signal forecast: part prior readings matrix
 signal habits: part prior readings quantiles repeats
 signal paths: part prior sequences
+signal precursors: part prior readings matrix
 signal regression: part prior readings matrix
 signal transitions: part prior readings matrix
 signal trend: part prior ends shares debut

@@ -9,7 +9,7 @@ import pytest
 
 import neorec
 from neorec import Dataset
-from neorec.methods.blend.signals import SIGNALS, audiences
+from neorec.methods.blend.signals import SIGNALS, audiences, order
 from neorec.methods.blend.signals.training import Training
 from neorec.methods.shared import Shared
 from tests.datasets import planted_tastes
@@ -159,3 +159,29 @@ def test_a_trend_is_counted_from_earlier_events_only():
     [hit] = data.movies.positions(["hit"])
     assert not trend.shares[:, trend.ends.searchsorted(49, "right"), hit].any()
     assert (trend.shares[:, -1].argmax(axis=1) == hit).all()
+
+
+@pytest.mark.parametrize(
+    ("kind", "cited", "word"), [(order.Transitions, 0, "after"), (order.Precursors, 1, "before")]
+)
+def test_a_transition_is_told_in_the_direction_in_which_people_went(kind, cited, word):
+    rows = [(user, movie, time) for user in range(5) for time, movie in enumerate("ab")]
+    data = Dataset.from_tables(pd.DataFrame(rows, columns=["user", "movie", "timestamp"]))
+    [signal] = kind.fitted(Training(data, Shared(data), True, 8, 0))
+    pair = np.array([cited, 1 - cited], np.int32)
+    assert (signal.cells(pair, 1 - pair) > 0).tolist() == [True, False]
+    assert signal.words(None, 0, 1 - cited, cited).endswith(word)
+
+
+def test_a_kind_of_event_is_not_told_as_another_that_its_name_holds():
+    told = {
+        "addtocart": "in your cart",
+        "PAGE_VIEW": "you looked at it",
+        "remove_from_cart": "your own remove from cart",
+        "unsave": "your own unsave",
+        "review": "your own review",
+    }
+    events = pd.Categorical(["buy", *told], ["buy", *told])
+    data = Dataset.from_tables(pd.DataFrame({"user": 0, "movie": range(6), "event": events}))
+    signals = audiences.Own.fitted(Training(data, Shared(data), False, 8, 0))
+    assert [signal.part for signal in signals] == list(told.values())

@@ -27,6 +27,7 @@ SIGNALS: list[type[Signal]] = [
     audiences.Own,
     order.Forecast,
     order.Transitions,
+    order.Precursors,
     order.Paths,
     content.Alike,
     content.Embedding,

@@ -1,5 +1,6 @@
 """Signals from who has what, in whatever order."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
@@ -26,6 +27,12 @@ from neorec.methods.linear.rp3beta import Rp3Beta
 TOGETHER, TASTE = "goes with your history", "your taste"
 USUAL_CORE, LARGEST_CORE = 4096, 10_000
 FILTER_WORK = 1e11  # movies x events; past this the filter would take longer than all the rest
+PHRASES = {  # for a kind of event, by its name
+    "cart|basket": "in your cart",
+    "wish|fav|sav": "on your list",
+    "(?<!re)view|click|pv": "you looked at it",
+}
+UNDOING = r"remov|delet|cancel|\bun"  # in a name such as remove_from_cart
 
 
 class Together(Product):
@@ -168,12 +175,8 @@ class Own(Product):
 
 
 def _phrase(name: str, kind: int) -> str:
-    phrases = {
-        ("cart", "basket"): "in your cart",
-        ("wish", "fav", "sav"): "on your list",
-        ("view", "click", "pv"): "you looked at it",
-    }
     if kind == GOAL:
         return "you had it before"
-    known = (text for stems, text in phrases.items() if any(x in name.lower() for x in stems))
-    return next(known, f"your own {name.lower().replace('_', ' ')}")
+    name = name.lower().replace("_", " ")
+    known = [text for pattern, text in PHRASES.items() if re.search(pattern, name)]
+    return known[0] if known and not re.search(UNDOING, name) else f"your own {name}"

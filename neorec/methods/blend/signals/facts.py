@@ -44,7 +44,7 @@ class Fact(Signal):
             total, count = (
                 np.bincount(movie, x, len(audience)) for x in (np.nan_to_num(stars), stars >= 0)
             )
-            phrases = "divides opinion", "well rated"
+            phrases = "modestly rated", "well rated"
             yield cls.of("others' ratings", _shrunk(total, count, 5), phrases, usual, 0.1)
         if not np.isnan(years := data.years).all():
             age = np.nanmax(years) - np.nan_to_num(years, nan=np.nanmedian(years))

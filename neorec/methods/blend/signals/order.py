@@ -17,6 +17,7 @@ from neorec.methods.linear.pruning import pruned
 from neorec.parallel import kernel
 
 NEXT = "comes next"
+FOLLOWING = np.append(np.zeros(7), 0.6 ** np.arange(6))  # the weight of each lag, from -6 to 6
 
 # Of `Paths`:
 ANCHORS = Reading(None, 0.5)  # the latest events, whose occurrences in other histories are visited
@@ -47,16 +48,14 @@ class Forecast(Sequel):
 
 
 class Transitions(Sequel):
-    """How often a movie closely follows, or precedes, the latest ones. It reaches rare movies."""
+    """How often a movie closely follows the latest ones. It reaches rare movies."""
 
     norm = 0
 
     @classmethod
     def fitted(cls, training: Training) -> Iterator[Self]:
         if training.is_timed:
-            forward = np.append(np.zeros(7), 0.6 ** np.arange(6))
-            yield cls._along(forward, training, (0, 0.6, 0.9))
-            yield cls._along(forward[::-1], training, (0.6,))
+            yield cls._along(FOLLOWING, training, (0, 0.6, 0.9))
 
     @classmethod
     def _along(cls, lags: np.ndarray, training: Training, fades: tuple[float, ...]) -> Self:
@@ -68,6 +67,18 @@ class Transitions(Sequel):
             return sequences.around(movies, lags) * scale * scale[movies, None]
 
         return cls.of(NEXT, pruned(rows, counts > 0, KEPT), training.recent(*fades, prior=0.2))
+
+
+class Precursors(Transitions):
+    """How often a movie closely precedes the latest ones."""
+
+    @classmethod
+    def fitted(cls, training: Training) -> Iterator[Self]:
+        if training.is_timed:
+            yield cls._along(FOLLOWING[::-1], training, (0.6,))
+
+    def words(self, past: Past, user: int, movie: int, cited: int | None) -> str:
+        return "people turn to this just before"
 
 
 @dataclass(frozen=True, eq=False)
