@@ -9,6 +9,7 @@ import pytest
 
 import neorec
 from neorec import Dataset
+from neorec.methods.blend import explanations
 from neorec.methods.blend.signals import SIGNALS, audiences, order
 from neorec.methods.blend.signals.training import Training
 from neorec.methods.shared import Shared
@@ -130,6 +131,16 @@ def test_shares_are_exact_and_the_baseline_is_the_same_for_every_movie(visit):
     top, _, shares, _ = model.offers(model.histories[np.array([3, 77])], PRODUCTS + NEW)
     assert shares.sum(axis=1) == pytest.approx(top.value)
     assert np.ptp(shares[:, -1].reshape(2, -1), axis=1).max() < 1e-3
+
+
+def test_long_lists_of_long_histories_are_explained_a_few_users_at_a_time(monkeypatch):
+    model, histories = shop(), shop().histories[np.arange(20)]
+    whole = model.offers(histories, 5)
+    monkeypatch.setattr(explanations, "TERMS_AT_ONCE", 2 * 5 * histories.events.counts.min())
+    assert max(map(len, model.model.explanations(histories).blocks(whole.lists))) <= 2
+    cut = model.offers(histories, 5)
+    assert cut.reasons.movie.tolist() == whole.reasons.movie.tolist()
+    assert cut.shares == pytest.approx(whole.shares, abs=1e-5)
 
 
 def test_a_score_is_the_same_to_the_bit_alone_in_a_block_and_for_a_late_user(tmp_path):

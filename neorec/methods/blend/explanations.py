@@ -21,6 +21,7 @@ AGAINST = "counts against it"
 UNALIKE = 0.25  # how convincing a movie is that shares no content; a whole genre adds about 1
 NAMED = 5  # movies for each part of an account
 FAINT = 0.1  # a movie with less than this share of the part's largest amount goes unnamed
+TERMS_AT_ONCE = 1 << 20  # A term takes some 200 bytes.
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,7 @@ class BlendExplanations:
             split = self._split(block, users[own] - block[0], lists.movie[own])
             return split.reasons, split.shares, split.leads() if worded else []
 
-        found = list(parallel.each(explain, self.signals.blocks(self.histories)))
+        found = list(parallel.each(explain, self.blocks(lists)))
         shares = np.vstack([np.empty((0, len(self.signals.parts))), *(x[1] for x in found)])
         shares[:, -1] = lists.value - shares.sum(axis=1)
         leads = [lead for x in found for lead in x[2]] if worded else None
@@ -51,6 +52,15 @@ class BlendExplanations:
         entries = [entry for i in largest_first for entry in split.entries(parts[i])]
         rest = score - sum(entry.amount for entry in entries)
         return [*entries, Entry(BASELINE, "constant", None, rest, "the score of an ordinary movie")]
+
+    def blocks(self, lists: Lists) -> list[np.ndarray]:
+        """The signals' blocks of users, cut further where lists x histories are many terms."""
+        chunk = np.cumsum(lists.counts * self.histories.events.counts) // TERMS_AT_ONCE
+        return [
+            part
+            for users in self.signals.blocks(self.histories)
+            for part in np.split(users, np.flatnonzero(np.diff(chunk[users])) + 1)
+        ]
 
     def _split(self, block: np.ndarray, users: np.ndarray, movies: np.ndarray) -> "_Split":
         past = self.signals.past(self.histories[block], self.head.within_visit)
