@@ -65,7 +65,7 @@ class Saved:
 def save_model(model: FittedModel, folder: str | Path) -> Saved:
     """Write `model` to `folder`, whole or not at all. Only a saved model is ever replaced.
 
-    The folder holds the events that the model learned from, but no attribute of those users.
+    The folder holds the users' events, and what the model made of their attributes.
     """
     folder = Path(folder)
     if folder.exists() and not _replaceable(folder):
