@@ -72,8 +72,8 @@ walk: method inverse user_terms movie_terms facts
 
 
 @dataclass(frozen=True)
-class Together(Method):
-    name = "together"
+class Cowatched(Method):
+    name = "cowatched"
 
     power: float = parameter(0.5, "Flattens large counts.")
 
@@ -121,7 +121,7 @@ def test_the_layout_on_disk_is_that_of_its_version_and_names_no_python(tmp_path)
 
 
 def test_a_method_and_a_model_of_ones_own_are_saved_and_opened(tmp_path):
-    for method in Together(0.7), Newest():
+    for method in Cowatched(0.7), Newest():
         model = neorec.fit(method, planted_tastes())
         neorec.save_model(model, tmp_path / method.name)
         opened = neorec.load_model(tmp_path / method.name)
@@ -130,13 +130,13 @@ def test_a_method_and_a_model_of_ones_own_are_saved_and_opened(tmp_path):
 
     script = """
 import sys, neorec
-model = neorec.load_model(sys.argv[1] + "/together")
+model = neorec.load_model(sys.argv[1] + "/cowatched")
 print(model.name, model.method.parameters, *model.recommend("7")["movie"])
 neorec.load_model(sys.argv[1] + "/newest")
 """
     stranger = subprocess.run([sys.executable, "-c", script, tmp_path], capture_output=True)
-    expected = neorec.fit(Together(0.7), planted_tastes()).recommend("7")["movie"]
-    assert stranger.stdout.decode() == f"together {{'power': 0.7}} {' '.join(expected)}\n"
+    expected = neorec.fit(Cowatched(0.7), planted_tastes()).recommend("7")["movie"]
+    assert stranger.stdout.decode() == f"cowatched {{'power': 0.7}} {' '.join(expected)}\n"
     assert b"'ByYear'. If that is a class of your own, import its module" in stranger.stderr
 
 

@@ -4,6 +4,7 @@ import pytest
 
 import neorec
 from neorec import Dataset
+from neorec.ranking.catalogue import Catalogue
 from neorec.ranking.filters import Filters
 from tests.datasets import from_pairs, planted_tastes
 
@@ -18,9 +19,13 @@ def with_ratings(data, rows):
     return Dataset.from_tables(ratings, movies, links={"genre": pd.DataFrame(pairs)})
 
 
+def horror(data):
+    return Filters("Horror").allowed(Catalogue.of(data))
+
+
 def horror_in_lists(model, users):
     lists = model.recommend(users, k=10)
-    return Filters("Horror").allowed(model.data)[model.data.movies.positions(lists["movie"])].sum()
+    return horror(model.data)[model.data.movies.positions(lists["movie"])].sum()
 
 
 @pytest.mark.parametrize("retrain", [True, False])
@@ -38,7 +43,7 @@ def test_one_star_for_ten_horror_films_brings_no_horror(retrain, others):
 def test_real_users_who_pan_ten_horror_films_get_no_more_of_them(real_data):
     before = neorec.read(real_data("ml-100k"))
     model, users = neorec.fit("blend", before), list(before.users[::10])
-    by_fame = np.argsort(-before.popularity * Filters("Horror").allowed(before))
+    by_fame = np.argsort(-before.popularity * horror(before))
     rows = [(user, movie, 1) for user in users for movie in before.movies[by_fame[5:15]]]
     after = model.fold_in(with_ratings(before, rows))
     assert horror_in_lists(after, users) < horror_in_lists(model, users)

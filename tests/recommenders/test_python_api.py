@@ -50,7 +50,7 @@ def test_a_range_of_years_is_any_pair(model, year):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda model: model.recommend(1, year="nineties"), "A year is like"),
+        (lambda model: model.recommend(1, year="nineties"), "`year` takes 1994"),
         (lambda model: model.recommend(1, year=[1950, 1960, 1970]), "A year is like"),
         (lambda model: model.similar([1, 2]), "Give one movie"),
         (lambda model: model.explain(["1"], "2"), "Give one user"),

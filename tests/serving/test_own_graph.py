@@ -66,7 +66,7 @@ def test_a_shop_with_integer_keys_and_its_own_names(graph, rows):
     names |= {"rated": "BOUGHT", "title": "name", "genre": "Aisle", "genre_key": "label"}
     maps = [f"--map={key}={name}" for key, name in names.items()]
     graph.session.run(
-        "CREATE (aisle:Aisle {label: 'Drama'}) WITH aisle UNWIND range(1, 8) AS i "
+        "CREATE (aisle:Aisle {label: 'Thriller'}) WITH aisle UNWIND range(1, 8) AS i "
         "CREATE (:Customer {no: 40 + i}), "
         "       (:`Shop ``Item` {sku: i, name: 'Item ' + i})-[:IN_GENRE]->(aisle)"
     )
@@ -78,7 +78,7 @@ def test_a_shop_with_integer_keys_and_its_own_names(graph, rows):
         shop.score(["commute", "lplus"])
         assert all(shop.query(name) for name in tour.names()[:12])
         assert [row["movie"] for row in shop.query("find-movie", words="item 3")] == [3]
-    found = rows("recommend", "42", "--genre", "drama", "--exclude", "Item 1", *maps)
+    found = rows("recommend", "42", "--genre", "thriller", "--exclude", "Item 1", *maps)
     assert sorted(row["movie"] for row in found) == ["2", "3", "4", "5"]
     assert set(found[0]["because"]) <= {"6", "7", "8"}
     assert {row["title"] for row in rows("explain", "42", "1", *maps)} >= {"Item 6", "Item 7"}
