@@ -20,7 +20,7 @@ def with_ratings(data, rows):
 
 
 def horror(data):
-    return Filters("Horror").allowed(Catalogue.of(data))
+    return Filters.of("Horror").allowed(Catalogue.of(data))
 
 
 def horror_in_lists(model, users):
