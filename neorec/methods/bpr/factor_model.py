@@ -19,6 +19,8 @@ PULL_TO_ZERO = 0.2  # keeps one or two ratings from deciding everything
 class FactorModel(Model, stored_as="factors"):
     """The score of movie i for user u is `user_factors[u] @ movie_factors[i] + bias[i]`."""
 
+    users_per_block = 256
+
     user_factors: np.ndarray
     movie_factors: np.ndarray
     bias: np.ndarray
