@@ -62,16 +62,6 @@ def labelled(label: str) -> Iterator[None]:
 
 
 @contextmanager
-def unlogged() -> Iterator[None]:
-    """Drop the messages of work that the user did not ask for."""
-    before, log.disabled = log.disabled, True
-    try:
-        yield
-    finally:
-        log.disabled = before
-
-
-@contextmanager
 def task(description: str, total: int | None = None) -> Iterator[Advance]:
     """A stage of work. Call the yielded function with the number of steps just done."""
     started = time.perf_counter()

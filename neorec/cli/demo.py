@@ -63,7 +63,7 @@ def demo(
 
 def _compile_kernels(still_starting: Callable[[], bool]) -> None:
     """Spend the wait for the server on what the first run would have to compile after it."""
-    with progress.task("Warming up"), progress.unlogged():
+    with progress.task("Warming up"), progress.unheard():
         for method in ("bpr", "lplus", "commute"):
             if still_starting():
                 neorec.fit(method, neorec.read(SAMPLE)).recommend([VIEWER])
