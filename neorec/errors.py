@@ -32,7 +32,7 @@ _on_command_line = False
 
 @contextmanager
 def on_command_line(flags: bool = True) -> Iterator[None]:
-    """Inside this block, messages name flags in place of Python's keywords, or else not."""
+    """Inside this block, messages name options as flags; if not `flags`, as Python's keywords."""
     global _on_command_line
     before, _on_command_line = _on_command_line, flags
     try:

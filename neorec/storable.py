@@ -19,5 +19,5 @@ class Storable:
         CLASSES[cls.stored_as] = cls
 
     def for_saving(self) -> Any:
-        """What to save in this object's place, if it is not worth its disk space."""
+        """The object to save. A subclass may leave out parts that need not be stored."""
         return self

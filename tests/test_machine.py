@@ -168,6 +168,11 @@ def test_output_redirected_under_cp1252_loses_nothing(tmp_path, monkeypatch, for
     assert expected in output.buffer.getvalue()
 
 
+def test_a_heading_is_text_too(capsys):
+    show([{"\x1b[2JAlien": 1}], Format.table)
+    assert "\N{REPLACEMENT CHARACTER}[2JAlien" in capsys.readouterr().out
+
+
 def test_csv_leaves_a_plain_number_alone(capsys):
     numbers, formulas = ["-1", "+2.5", "-1e-3", "-.5"], ["-1+1", "-", "-e1", "-1\n=A1", "@1"]
     show([{"id": text} for text in numbers + formulas], Format.csv)

@@ -42,7 +42,7 @@ class NetworkOptions(Ratings):
     def network(self) -> Network:
         if sum(given is not None for given in (self.source, self.edges, self.points)) > 1:
             raise InvalidInput("Give only one of SOURCE, --edges and --points.")
-        of_ratings = self.describe_a_source or self.weight or self.min_rating is not None
+        of_ratings = self.needs_source or self.weight or self.min_rating is not None
         if (self.edges or self.points) and of_ratings:
             raise InvalidInput(
                 "--movies and its like, --column, --weight and --min-rating are for ratings. "

@@ -11,11 +11,11 @@ from datetime import datetime
 from neorec import progress
 from neorec.cli.terminal import say
 
-WORTH_A_LINE = 0.2  # seconds
+MIN_SECONDS = 0.2  # a quicker stage gets no line
 
 
 def log(message: str) -> None:
-    """Say something. A job's line that goes to no terminal starts with the time and its label."""
+    """Print a message. During a job, and outside a terminal, the time and job's label lead it."""
     if progress.labels and not sys.stderr.isatty():
         now = datetime.now().astimezone().isoformat(timespec="seconds")
         message = f"{now} {progress.labels[0]} {message}"
@@ -63,7 +63,7 @@ def _stage(description: str, total: int | None) -> Iterator[progress.Advance]:
             yield advance
     finally:
         _showing.release()
-    if (seconds := time.perf_counter() - started) >= WORTH_A_LINE:
+    if (seconds := time.perf_counter() - started) >= MIN_SECONDS:
         log(f"{description}: {seconds:.1f} s")
 
 

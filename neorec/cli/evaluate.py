@@ -69,8 +69,9 @@ class Experiment(Ratings):
             yield replace(self, maps=[*(self.maps or ()), *own]), group
 
     def arguments(self) -> dict[str, Any]:
-        """Those that `evaluation.evaluate` and `evaluation.tune` share."""
+        """The keywords that `evaluation.evaluate` and `evaluation.tune` share."""
         columns = assignments(self.column, "--column")
+        # When the database is the training data, --column describes the test file alone.
         only_for_test = self.test and self.source is None
         data = (replace(self, column=None) if only_for_test else self).data()
         hints = self.day_first, self.decimal, self.encoding
@@ -140,7 +141,7 @@ def tune(
     fixed, rows = set_parameters(experiment.settings), []
 
     def tunable(each: Recommender) -> bool:
-        """One that was asked for by name must be."""
+        """Whether it has parameters to search. If it has none and -m names it, this raises."""
         ranges = tuning.require_tunable if named(experiment.method) else tuning.searched
         return bool(ranges(each.create(), fixed.get(each.name, ())))
 

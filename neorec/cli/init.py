@@ -30,7 +30,7 @@ def init(yes: YesOption = False, env_file: EnvFileOption = None, maps: MapOption
         )
     confirm(f"Write this to {config.FILE}?", yes)
     with config.FILE.open("a", encoding="utf-8") as file:
-        file.write("\n" * bool(earlier) + text)
+        file.write(f"\n{text}" if earlier else text)
     say(f"Wrote {config.FILE}. Next: `neorec score`.")
 
 

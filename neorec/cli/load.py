@@ -44,7 +44,7 @@ def load(
         if replace and has_anything_to_replace(graph.session):
             question = (
                 f"Delete the data and scores that neorec wrote to {graph.session.address.uri}? "
-                "What you have added stays, as do your edits, except to what 0.1.0 loaded."
+                "What you added stays. So do your edits, unless neorec 0.1.0 loaded the data."
             )
             confirm(question, yes)
         loaded = graph.load(reading.data, replace, add)

@@ -37,7 +37,8 @@ def query(
             {"name": found.name, "summary": found.summary, "parameters": list(found.examples)}
             for found in map(tour.find, tour.names())
         ]
-        return show(listed, format, f"The queries in {CYPHER}")
+        show(listed, format, f"The queries in {CYPHER}")
+        return
     declared = named.every().get(methods.spelled(parameters.get("method", "")))
     mapping = Mapping.configured(assignments(maps, "--map"))
     mapping = mapping.overridden(declared.graph if declared else {})
@@ -49,15 +50,16 @@ def query(
             raise InvalidInput(
                 "--print takes no --param but a known method. Edit the query's first WITH line."
             )
-        if declared:
-            return print(found.pasteable.replace("'blend' AS", f"'{declared.name}' AS"), end="")
-        return print(found.pasteable, end="")
+        method = declared.name if declared else "blend"
+        print(found.pasteable.replace("'blend' AS", f"'{method}' AS"), end="")
+        return
     with open_graph(env_file, maps) as graph:
         rows = graph.query(name, **parameters)
     if format is not Format.json:
         rows = [{key: _captioned(value, mapping) for key, value in row.items()} for row in rows]
     show(rows, format, found.summary)
-    return None if rows else say(f"No rows. `neorec query {found.name} --print` shows the query.")
+    if not rows:
+        say(f"No rows. `neorec query {found.name} --print` shows the query.")
 
 
 def _captioned(value: Any, mapping: Mapping) -> Any:

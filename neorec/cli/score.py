@@ -56,14 +56,15 @@ def score(
 ) -> None:
     """Export the graph, fit the methods, and write each user's best unseen movies back."""
     if changed:
-        valued = any(option is not None for option in (top, seed, min_rating, scheduler))
-        if valued or settings or weight or variety or not (genres and similar):
+        has_value = any(option is not None for option in (top, seed, min_rating, scheduler))
+        if has_value or settings or weight or variety or not (genres and similar):
             raise InvalidInput(
                 "--changed keeps the last run's models and options, and takes only -m, --force "
                 "and --format. Leave out the other options, or --changed."
             )
         with open_graph(env_file, maps) as graph:
-            return _report_refresh(graph.refresh(named(method), force), format)
+            _report_refresh(graph.refresh(named(method), force), format)
+        return
     methods = chosen_methods(method, settings, seed)
     with open_graph(env_file, maps) as graph:
         runs = graph.score(
@@ -78,7 +79,7 @@ def score(
             similar=similar,
             force=force,
         )
-    return _report_run(runs, format)
+    _report_run(runs, format)
 
 
 def _report_run(runs: list[dict], format: Format) -> None:

@@ -18,7 +18,7 @@ def serve(
     maps: MapOption = None,
 ) -> None:
     """Answer over HTTP, and show a page to try it. It only reads, and always wants a key."""
-    key.current()
+    key.current()  # Generate or check the key before any worker needs it.
     with server.listen(host, port) as listener:
         with open_graph(env_file, maps) as graph:
             address, mapping = graph.session.address, graph.session.configured

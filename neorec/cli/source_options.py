@@ -66,7 +66,8 @@ class Files:
     ] = None
 
     @property
-    def describe_a_source(self) -> bool:
+    def needs_source(self) -> bool:
+        """Whether an option is given that only makes sense with files of ratings."""
         return any(
             [self.movies, self.users, self.genres_file, self.tags, self.friends, self.column]
         )
@@ -103,13 +104,17 @@ class Ratings(Files):
     maps: MapOption = None
 
     def database(self) -> Graph:
-        stated = [f"scale={self.scale}"] * bool(self.scale) + ["repeats=true"] * self.repeats
-        return open_graph(self.env_file, [*(self.maps or ()), *stated])
+        maps = list(self.maps or ())
+        if self.scale:
+            maps.append(f"scale={self.scale}")
+        if self.repeats:
+            maps.append("repeats=true")
+        return open_graph(self.env_file, maps)
 
     def data(self, timestamps: bool = True) -> Dataset:
         if self.source is not None:
             data = self.read(self.source).data
-        elif self.describe_a_source:
+        elif self.needs_source:
             raise InvalidInput(
                 "--movies, --users, --genres-file, --tags, --friends and --column need a SOURCE."
             )

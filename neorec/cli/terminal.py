@@ -102,7 +102,8 @@ def _print_table(
     table = Table(box=box.SIMPLE_HEAD, show_edge=False)
     for name in columns:
         numeric = any(isinstance(record[name], int | float) for record in records)
-        table.add_column(Text(name), justify="right" if numeric else "left", overflow="fold")
+        heading = Text(_printable(name))
+        table.add_column(heading, justify="right" if numeric else "left", overflow="fold")
     for record in records:
         table.add_row(*(Text(_printable(_table_cell(value))) for value in record.values()))
     console.print(table)

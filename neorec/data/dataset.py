@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from neorec.data.events import GOAL, Events
+from neorec.data.events import GOAL, Events, type_name
 from neorec.data.histories import GraphOptions, Histories
 from neorec.data.ids import Ids
 from neorec.data.links import Links
@@ -100,7 +100,7 @@ class Dataset(Storable, stored_as="dataset"):
         return "Dataset({:,} users, {:,} movies, {:,} ratings)".format(*sizes)
 
     def to_frame(self) -> pd.DataFrame:
-        """The events, a row each, in the user's own ids. Without `repeats`, the goal's merge."""
+        """A row per event, with the original ids. Repeated ratings merge, unless `repeats`."""
         events = self.distinct_events
         columns = {
             "user": self.users.index[events.user],
@@ -129,8 +129,9 @@ class Dataset(Storable, stored_as="dataset"):
 
     def with_goal(self, goal: str) -> "Dataset":
         """The same data, in which another kind of event is to be predicted."""
-        kinds = sorted(self.events.kinds, key=lambda kind: kind.casefold() != goal.casefold())
-        if not kinds or kinds[0].casefold() != goal.casefold():
+        wanted = type_name(goal)
+        kinds = sorted(self.events.kinds, key=lambda x: (type_name(x) != wanted, x != goal))
+        if not kinds or type_name(kinds[0]) != wanted:
             choices = f"Choose from: {', '.join(kinds)}." if kinds else "All are of one kind."
             raise NotFound(f"There is no event {goal!r}. {choices}")
         return replace(self, events=self.events.with_kinds(tuple(kinds)))
@@ -154,7 +155,7 @@ class Dataset(Storable, stored_as="dataset"):
             users=users,
             events=self.events.take(*self.events.entries_of(positions)),
             user_table=self.user_table.iloc[positions],
-            links={kind: links.known_to(positions) for kind, links in self.links.items()},
+            links={kind: links.with_users(positions) for kind, links in self.links.items()},
             friends=self.friends and self.friends.rows(positions).onto(users),
         )
 
@@ -180,13 +181,14 @@ class Dataset(Storable, stored_as="dataset"):
         if len(self.events):
             scale = self.events.scale if self.events.rating is not None else events.scale
             events = replace(events, scale=scale).with_kinds(self.events.kinds)
-        own = {"users": other.users, "user_table": other.user_table}
         friends = other.friends and other.friends.onto(self.users)
-        return replace(self, events=events, friends=friends, **own)
+        return replace(
+            self, events=events, users=other.users, user_table=other.user_table, friends=friends
+        )
 
     @cached_property
     def histories(self) -> Histories:
-        """Every user's history, as a model that is fitted on this data is told it."""
+        """Every user's history, in the form that models take."""
         attributes = None if self.user_table.empty else self.user_table
         row, n_movies = np.arange(len(self.users)), len(self.movies)
         friends = self.friends and self.friends.matrix
@@ -204,7 +206,7 @@ class Dataset(Storable, stored_as="dataset"):
 
     @property
     def distinct_events(self) -> Events:
-        """The events that a load writes. Without `repeats`, those of the goal merge."""
+        """The events that a load writes. Repeated goal events merge, unless `repeats`."""
         if self.repeats:
             return self.events
         return self.ratings if self.events.kind is None else self.events.latest()
@@ -227,8 +229,8 @@ class Dataset(Storable, stored_as="dataset"):
     @property
     def walk_links(self) -> dict[str, Links]:
         """The links that a walk may follow, by kind. Random walks do not follow tags."""
-        closed = {"tag"} if self.options.genres else {"tag", "genre"}
-        return {kind: self.links[kind] for kind in sorted(self.links.keys() - closed)}
+        excluded = {"tag"} if self.options.genres else {"tag", "genre"}
+        return {kind: self.links[kind] for kind in sorted(self.links.keys() - excluded)}
 
     @property
     def biadjacency(self) -> sparse.csr_array:

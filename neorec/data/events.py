@@ -110,7 +110,7 @@ class Events(Storable, stored_as="events"):
         return np.arange(offsets[-1]) + shift, offsets
 
     def take(self, entries: np.ndarray | slice, offsets: np.ndarray) -> "Events":
-        """These entries, dealt to users by `offsets`."""
+        """These entries, with the `offsets` that divide them among users."""
         movie = self.movie[entries]
         rating, timestamp, kind = (
             None if x is None else x[entries] for x in (self.rating, self.timestamp, self.kind)

@@ -1,4 +1,4 @@
-"""Holding events out of training, together with whatever would betray them."""
+"""Holding events out of training, together with whatever would leak them."""
 
 from dataclasses import replace
 
@@ -57,7 +57,7 @@ def split(
     else:
         gone = events.paired_in(held, same_time=data.repeats)
         if events.kind is not None:
-            gone = np.where(events.is_goal, gone, _betray(events, held, since))
+            gone = np.where(events.is_goal, gone, _leaking(events, held, since))
     if cold is not None:
         gone = gone | cold[events.movie]
     train = replace(data, events=events.where(~gone))
@@ -83,10 +83,10 @@ def without_tags(
         gone |= (time >= limit) | (np.isnan(time) & (user >= 0) & np.isfinite(limit))
     if cold is not None:
         gone |= cold[movie]
-    return replace(data, links={**data.links, "tag": tags.made_by(origins[~gone])})
+    return replace(data, links={**data.links, "tag": tags.from_origins(origins[~gone])})
 
 
-def _betray(events: Events, held: Events, since: float | np.ndarray | None) -> np.ndarray:
+def _leaking(events: Events, held: Events, since: float | np.ndarray | None) -> np.ndarray:
     """A mask of the events that are no earlier than `since`, or than their pair's held event."""
     if events.timestamp is None or held.timestamp is None:
         return np.zeros(len(events), bool)

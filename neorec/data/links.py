@@ -60,13 +60,12 @@ class Links(Storable, stored_as="links"):
             origins = origins.assign(movie=movie)[movie >= 0]
         return Links(self.names, self.matrix[positions], origins)
 
-    def known_to(self, users: np.ndarray) -> "Links":
-        """The same links, of whose makers only these users, in ascending order, are known."""
+    def with_users(self, users: np.ndarray) -> "Links":
+        """With `origins` renumbered for these users, in ascending order. Others become unknown."""
         if (origins := self.origins) is None:
             return self
-        return replace(
-            self, origins=origins.assign(user=pd.Index(users).get_indexer(origins["user"]))
-        )
+        user = pd.Index(users).get_indexer(origins["user"])
+        return replace(self, origins=origins.assign(user=user))
 
     def onto(self, names: Ids) -> "Links":
         """With these names as the columns. Links to any other drop out."""
@@ -77,7 +76,7 @@ class Links(Storable, stored_as="links"):
         shape = self.matrix.shape[0], len(names)
         return Links(names, _ones(row[column >= 0], column[column >= 0], shape))
 
-    def made_by(self, origins: pd.DataFrame) -> "Links":
+    def from_origins(self, origins: pd.DataFrame) -> "Links":
         """Only the links that these rows of `origins` made."""
         matrix = _ones(origins["movie"], origins["name"], self.matrix.shape)
         return Links(self.names, matrix, origins)

@@ -7,8 +7,9 @@ import numpy as np
 from neorec.data.dataset import Dataset
 from neorec.progress import log
 
-FULL_OF_REPEATS = 0.1  # of the goal's events
-FEWEST_REPEATS = 20
+# `repeats` is suggested once this share of the goal's events, and this many, are repeats.
+REPEATED_SHARE = 0.1
+MIN_REPEATS = 20
 
 
 def describe(data: Dataset) -> list[str]:
@@ -32,7 +33,7 @@ def describe(data: Dataset) -> list[str]:
 
 
 def warn(data: Dataset, options: Mapping[str, str]) -> None:
-    """Log a rating above the scale, and repeats that are many and off.
+    """Warn of ratings above the scale, and of many repeated events when `repeats` is off.
 
     `options` says how the reader would set the "scale" and turn on "repeats".
     """
@@ -48,7 +49,7 @@ def warn(data: Dataset, options: Mapping[str, str]) -> None:
     if data.repeats or scale.has_stars or events is data.ratings:
         return
     goals = np.count_nonzero(events.is_goal)
-    if (repeated := goals - len(data.ratings)) >= max(FULL_OF_REPEATS * goals, FEWEST_REPEATS):
+    if (repeated := goals - len(data.ratings)) >= max(REPEATED_SHARE * goals, MIN_REPEATS):
         log.warning(
             f"{repeated / goals:.0%} of the events repeat an earlier one, but no user is offered "
             f"what they have had before. To allow that, add {options['repeats']}."

@@ -16,8 +16,8 @@ COUNT_NAMES = re.compile(
 )
 USUAL_TOPS = (1, 5, 10, 100)
 PLACEHOLDERS = (-999, -99, 99, 999)  # as surveys write "no answer"
-ODD = 0.005  # up to this share of the values may lie off the scale without moving it
-FEW = 20  # with fewer values than this, none is odd and a missing top mark shows nothing
+OUTLIER_SHARE = 0.005  # this share of the values may lie off the scale without moving it
+FEW = 20  # with fewer values than this, none is an outlier, and the top mark may be unused
 UPPER_HALF = 0.3  # stars crowd the upper half of their scale, and counts crowd at 1
 
 
@@ -51,12 +51,12 @@ class Scale(Storable, stored_as="scale"):
     @classmethod
     def likeliest(cls, values: np.ndarray | None, name: str = "rating") -> "Scale":
         """The best reading of a column, from its name and the bulk of its values."""
-        return _readings(values, name)[0]
+        return _candidates(values, name)[0]
 
     @classmethod
     def decided(cls, values: np.ndarray | None, name: str, stated_in: str = "scale") -> "Scale":
         """`likeliest`, or a refusal if two readings are likely. `stated_in` names the option."""
-        first, *others = _readings(values, name)
+        first, *others = _candidates(values, name)
         if not others:
             return first
         choices = [
@@ -82,7 +82,7 @@ class Scale(Storable, stored_as="scale"):
         return self.meaning == "stars"
 
     def off_scale(self, values: np.ndarray) -> np.ndarray:
-        """A mask of the values that are no stars. Half a star still is one on 1..5, and 0 not."""
+        """A mask of the values outside a scale of stars. On 1..5, 0.5 is inside and 0 outside."""
         outside = (values > self.high) | ((values < self.low) & (values <= 0))
         return outside & self.has_stars
 
@@ -107,7 +107,7 @@ class Scale(Storable, stored_as="scale"):
 COUNTS, NO_SCALE = Scale("counts"), Scale()
 
 
-def _readings(values: np.ndarray | None, name: str) -> list[Scale]:
+def _candidates(values: np.ndarray | None, name: str) -> list[Scale]:
     """The likely meanings of a column, the likeliest first."""
     if values is None:
         return [NO_SCALE]
@@ -115,12 +115,12 @@ def _readings(values: np.ndarray | None, name: str) -> list[Scale]:
     if COUNT_NAMES.search(name):
         return [COUNTS]
     tally = pd.Series(values, copy=False).value_counts(sort=False).sort_index()
-    marks = tally.index.isin(PLACEHOLDERS)
-    if tally[~marks].size > 1 and abs(_bulk(tally[~marks]).index).max() <= 10:
-        tally = tally[~marks]
+    answers = tally[~tally.index.isin(PLACEHOLDERS)]
+    if len(answers) > 1 and abs(_without_outliers(answers).index).max() <= 10:
+        tally = answers
     if len(tally) < 2:
         return [NO_SCALE]
-    bulk = _bulk(tally)
+    bulk = _without_outliers(tally)
     low, high = bulk.index[[0, -1]]
     if high <= 1 and tally[tally.index <= 1].index.isin([-1, 0, 1]).all():
         return [Scale("stars", -1, 1) if -1 in tally.index else COUNTS]
@@ -129,17 +129,18 @@ def _readings(values: np.ndarray | None, name: str) -> list[Scale]:
     negative = bulk[bulk.index < 0]
     if len(negative) > 1 or low < -1 or (low < 0 and high <= 1):
         reach = np.ceil(max(-low, high))
-        signed = Scale("stars", -(reach := reach if reach <= 10 else 100), reach)
+        reach = reach if reach <= 10 else 100
+        signed = Scale("stars", -reach, reach)
         if STAR_NAMES.search(name) or negative.sum() > bulk.sum() / 5:
             return [signed]
         return [COUNTS] if high > -2 * low else [signed, COUNTS]
     return _unsigned(bulk[bulk.index > 0], tally.get(0.0, 0), name)
 
 
-def _bulk(tally: pd.Series) -> pd.Series:
-    """How often each value occurs, less the rare ones that lie beyond the scale of the rest."""
+def _without_outliers(tally: pd.Series) -> pd.Series:
+    """The counts of the values, less rare values that lie beyond the scale of the rest."""
     total = tally.sum()
-    rare = max(ODD * total, total >= FEW)
+    rare = max(OUTLIER_SHARE * total, 1 if total >= FEW else 0)
     top = next((top for top in USUAL_TOPS if tally[tally.index > top].sum() <= rare), np.inf)
     bottom = next((x for x in (0, -1, -10) if tally[tally.index < x].sum() <= rare), -np.inf)
     bulk = tally[(tally.index >= bottom) & (tally.index <= top)]
@@ -152,8 +153,9 @@ def _unsigned(positive: pd.Series, zeros: int, name: str) -> list[Scale]:
         return [COUNTS]
     top, total = _top(positive), positive.sum()
     if positive[positive.index >= top / 2].sum() < UPPER_HALF * total:
-        poor = STAR_NAMES.search(name) and total >= FEW and positive.argmax() > 0 and top <= 10
-        return [Scale("stars", 1, top), COUNTS] if poor else [COUNTS]
+        # Mostly low values are counts, unless they could be the stars of harsh raters.
+        harsh = STAR_NAMES.search(name) and total >= FEW and positive.argmax() > 0 and top <= 10
+        return [Scale("stars", 1, top), COUNTS] if harsh else [COUNTS]
     stars = Scale("stars", min(positive.index[0], 1) if top > 1 else 0, top)
     # Counts, and weights for kinds of event, are commonest at their lowest.
     falling = positive.argmax() == 0 and positive.iloc[0] > 2 * positive.iloc[1:].max()
@@ -174,7 +176,8 @@ def _top(positive: pd.Series) -> float:
     """A usual top, or a lower whole number where many stop, as for four stars or seven points."""
     usual = next(top for top in USUAL_TOPS if positive.index[-1] <= top)
     total, halves = positive.sum(), (positive.index % 1 == 0.5).any()
-    last = positive.index[positive[::-1].cumsum()[::-1] > ODD * total][-1]
-    evident = total >= 2 * FEW or (halves and last == 4 and total > 5)
-    stops = last % 1 == 0 and 3 <= last <= 20 and positive[last] >= total / 20
-    return float(last if evident and stops and last not in (8, 9) else usual)
+    # The highest value that is not an outlier.
+    last = positive.index[positive[::-1].cumsum()[::-1] > OUTLIER_SHARE * total][-1]
+    enough_values = total >= 2 * FEW or (halves and last == 4 and total > 5)
+    could_be_top = last % 1 == 0 and 3 <= last <= 20 and positive[last] >= total / 20
+    return float(last if enough_values and could_be_top and last not in (8, 9) else usual)

@@ -95,13 +95,13 @@ class Index(Generic[Id]):
 
     def containing(self, words: str, year: int | None = None) -> list[Id]:
         """The movies whose titles hold these words, whole and in a row."""
-        wanted = _words(words)
+        wanted = " ".join(_words(words))
         return [
             movie
             for movie, title, released in self._titles
             if wanted
             and year in (None, released)
-            and f" {' '.join(wanted)} " in f" {' '.join(_words(split_year(title)[0]))} "
+            and f" {wanted} " in f" {' '.join(_words(split_year(title)[0]))} "
         ]
 
     def matching(self, query: str) -> list[Id]:

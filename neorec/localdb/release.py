@@ -34,8 +34,8 @@ class Release:
 
     @property
     def folder(self) -> Path:
-        edition = hashlib.sha256(self.pins.encode()).hexdigest()[:8]
-        return disk.cache() / f"neo4j-{self.version}-{edition}"
+        digest = hashlib.sha256(self.pins.encode()).hexdigest()[:8]
+        return disk.cache() / f"neo4j-{self.version}-{digest}"
 
     def main_class(self) -> str:
         """The installed server's entry point, which recent releases have renamed."""

@@ -100,7 +100,7 @@ def read_test(
 
     `like` is the data to be tested, which says which event is the goal.
     """
-    reader = Reader(Choices.of(Choices.of(columns).for_ratings()), day_first, decimal, encoding)
+    reader = Reader(Choices.of(columns).for_ratings(), day_first, decimal, encoding)
     for part in _tables(file)["ratings"]:
         reader.add("ratings", part)
     return reader.held_out(_name(file), like)

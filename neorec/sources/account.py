@@ -14,6 +14,14 @@ from neorec.sources.table import Table
 
 Row = dict[str, Any]
 
+# The roles that tell rows apart in each kind of table. In any other, the movie does.
+KEYS = {
+    "users": ["user"],
+    "genres": ["movie", "genres"],
+    "tags": ["movie", "tag"],
+    "friends": ["user", "friend"],
+}
+
 
 def of_columns(table: Table, meanings: Mapping[int, str]) -> list[Row]:
     """How each column was understood, with its first value."""
@@ -31,13 +39,13 @@ def of_columns(table: Table, meanings: Mapping[int, str]) -> list[Row]:
 
 def of_rows(table: Table, kind: str, found: Mapping[str, int], earlier: Row | None) -> Row:
     """What became of a table's rows, added to those of an `earlier` part of the same table."""
-    filled = (
-        table.filled & table.texts(found["tag"]).notna().array if kind == "tags" else table.filled
-    )
+    filled = table.filled
+    if kind == "tags":
+        filled = filled & table.texts(found["tag"]).notna().to_numpy()
     kept = int(filled.sum())
-    loaded = kept if kind == "ratings" else _distinct_rows(table, kind, found, np.asarray(filled))
-    counts = {"rows": len(table), "loaded": loaded, "merged": kept - loaded}
-    counts["empty"] = len(table) - kept
+    loaded = kept if kind == "ratings" else _distinct_rows(table, kind, found, filled)
+    merged, empty = kept - loaded, len(table) - kept
+    counts = {"rows": len(table), "loaded": loaded, "merged": merged, "empty": empty}
     notes = [f"the table starts after {table.unit} {table.above}" if table.above else ""]
     if table.skipped is not None:
         notes.append(f"{table.skipped.sum():,} with no user are left out")
@@ -54,9 +62,7 @@ def of_rows(table: Table, kind: str, found: Mapping[str, int], earlier: Row | No
 
 
 def _distinct_rows(table: Table, kind: str, found: Mapping[str, int], filled: np.ndarray) -> int:
-    identity = {"users": ["user"], "genres": ["movie", "genres"], "tags": ["movie", "tag"]}
-    identity["friends"] = ["user", "friend"]
-    roles = [role for role in identity.get(kind, ["movie"]) if role in found]
+    roles = [role for role in KEYS.get(kind, ["movie"]) if role in found]
     keys = pd.DataFrame({role: table.texts(found[role])[filled] for role in roles})
     for name in {"genres", "tag"} & set(roles):
         keys[name] = keys[name].str.casefold()

@@ -65,9 +65,9 @@ def with_title_ids(table: Table, title: int, year: int | None) -> Table:
 
 
 def once_per_movie(table: Table, found: Mapping[str, int]) -> Table:
-    """Of a wide table that repeats a movie's details in each rating, its fullest row per movie."""
+    """Each movie's row with the fewest blanks, where every rating repeats the movie's details."""
     if "year" in found:
-        years(table, found["year"])  # here a fault can still name its own line
+        years(table, found["year"])  # Check now, while an error can still name the right line.
     distinct = [table.distinct(column) for column in found.values()]
     blanks = np.sum([(texts == "").to_numpy()[codes] for codes, texts in distinct], 0, np.int8)
     order = np.argsort(blanks, kind="stable")

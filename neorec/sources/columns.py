@@ -88,7 +88,10 @@ def usual_names(roles: Roles) -> set[str]:
 
 @dataclass
 class Choices:
-    """The user's choices of a column for [TABLE.]ROLE, and which of them have found a column."""
+    """The columns that the user has named, by (kind of table, role). The kind "" means any.
+
+    `used` holds the keys that have been found in a table so far.
+    """
 
     given: dict[tuple[str, str], str]
     used: set[tuple[str, str]] = field(default_factory=set)
@@ -114,13 +117,14 @@ class Choices:
     def names(self) -> set[str]:
         return {plain(name) for name in self.given.values()}
 
-    def for_ratings(self) -> dict[str, str]:
-        """The choices that any table of ratings needs."""
-        return {
-            role: name
+    def for_ratings(self) -> "Choices":
+        """Only the choices that any table of ratings needs."""
+        given = {
+            ("", role): name
             for (scope, role), name in sorted(self.given.items())
             if scope in ("", "ratings") and role in ROLES["ratings"] and role not in DETAILS
         }
+        return Choices(given)
 
     def find(self, table: Table, kind: str) -> dict[str, int | None]:
         """The chosen column of each role in this table; None where the role is switched off."""
@@ -128,15 +132,15 @@ class Choices:
         for (scope, role), name in sorted(self.given.items()):
             if scope not in ("", kind) or role not in ROLES[kind]:
                 continue
-            # A bare number counts the columns of one table only: the role's own.
+            # With no kind of table given, a number is a column of the role's usual table.
             first = next(each for each in ROLES if role in ROLES[each])
-            home = scope or ("movies" if role in DETAILS else first)
-            column = _column(table, name, numbered=home == kind)
+            usual_table = scope or ("movies" if role in DETAILS else first)
+            column = _column(table, name, numbered=usual_table == kind)
             if column is not None or not name:
                 found[role] = column
                 self.used.add((scope, role))
-            elif home == kind and (scope or role not in DETAILS):
-                raise InvalidInput(f"{table.path} has no column {name!r}. {_listing(table)}")
+            elif usual_table == kind and (scope or role not in DETAILS):
+                raise _no_column(table, name)
         return found
 
     def content(self, table: Table) -> dict[str, list[int]]:
@@ -147,13 +151,14 @@ class Choices:
             found[role] = []
             for name in filter(None, map(str.strip, self.given["movies", role].split(","))):
                 if (column := _column(table, name, numbered=True)) is None:
-                    raise InvalidInput(f"{table.path} has no column {name!r}. {_listing(table)}")
+                    raise _no_column(table, name)
                 found[role].append(column)
         return found
 
     def check_used(self) -> None:
-        for scope, role in self.given.keys() - self.used:
-            name = self.given[scope, role]
+        """Refuse a choice that no table had a column for."""
+        if unused := [key for key in self.given if key not in self.used]:
+            role, name = unused[0][1], self.given[unused[0]]
             raise InvalidInput(f"No table has a column {name!r}. Correct {_choice(role, name)}.")
 
 
@@ -162,6 +167,7 @@ def _choice(role: str, column: str | int) -> str:
 
 
 def _column(table: Table, name: str, numbered: bool) -> int | None:
+    """The column of exactly this name, or of a like one, or if `numbered` of this number."""
     for spelling in (str, plain):
         names = [spelling(title) for title in table.header or ()]
         if name and spelling(name) in names:
@@ -208,6 +214,10 @@ def require(table: Table, kind: str, found: Mapping[str, int], needed: Sequence[
         f"Which column is the {' and which the '.join(lacking)}? {table.path} {problem}. "
         f"{_listing(table)} Answer with, for example: {option('columns', answer)}"
     )
+
+
+def _no_column(table: Table, name: str) -> InvalidInput:
+    return InvalidInput(f"{table.path} has no column {name!r}. {_listing(table)}")
 
 
 def _listing(table: Table) -> str:

@@ -48,7 +48,7 @@ def names_in(cells: pd.Series, separators: str = "[;,]") -> pd.Series:
 
 def links(table: Table, movie: int, column: int) -> pd.DataFrame:
     """A row of `movie` and `name` for each name in a column of lists."""
-    # The comma in "Tolkien, J. R. R.", "Downey, Jr." or "Acme, Inc." parts no two names.
+    # The comma in "Tolkien, J. R. R.", "Downey, Jr." or "Acme, Inc." does not separate two names.
     separators = r";|,(?! *(?:[A-Z]\.|(?:Jr|Sr|Inc|Ltd|LLC|Co)\b))"
     names = names_in(table.texts(column)[table.filled].dropna().astype(object), separators)
     names = names[names.notna() & ~values.missing(names) & (names.str.lower() != "unknown")]

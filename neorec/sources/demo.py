@@ -70,8 +70,8 @@ def tables() -> dict[str, pd.DataFrame]:
                 "occupation": _pick(OCCUPATIONS, draw),
             }
         )
-        fondness = {_pick(neighbours, draw): 0.3, _pick(neighbours, draw): 0.55, taste: 1.0}
-        ratings += [(user, *rating) for rating in _history(films, fondness, draw)]
+        affinity = {_pick(neighbours, draw): 0.3, _pick(neighbours, draw): 0.55, taste: 1.0}
+        ratings += [(user, *rating) for rating in _history(films, affinity, draw)]
     frames = {
         "ratings": pd.DataFrame(ratings, columns=["user", "movie", "rating", "timestamp"]),
         "movies": pd.DataFrame(films, columns=["movie", "title", "genres"]),
@@ -87,16 +87,16 @@ def _pick(choices: Sequence[Any], draw: Draw) -> Any:
 
 
 def _history(
-    films: Sequence[Mapping[str, str]], fondness: Mapping[str, float], draw: Draw
+    films: Sequence[Mapping[str, str]], affinity: Mapping[str, float], draw: Draw
 ) -> list[tuple[str, int, int]]:
     """One viewer's ratings: mostly films to their taste, and a few that everyone has heard of."""
-    appetite = 0.7 + 0.3 * draw()
+    activity = 0.7 + 0.3 * draw()
     joined = FIRST_DAY + int(2 * YEAR * draw())
     history = []
     for film in films:
-        fit = max(fondness.get(taste, 0.0) for taste in film["tastes"].split("|"))
+        fit = max(affinity.get(taste, 0.0) for taste in film["tastes"].split("|"))
         fame = int(film["fame"]) / 5
-        if draw() < appetite * (fit * (0.45 + 0.45 * fame) + 0.08 * fame * fame):
+        if draw() < activity * (fit * (0.45 + 0.45 * fame) + 0.08 * fame * fame):
             stars = 2.1 + 2.0 * min(1.0, 1.5 * fit) + 0.6 * fame + 1.2 * (draw() + draw() - 1)
             moment = joined + int(3 * YEAR * draw())
             history.append((film["movie"], max(1, min(5, round(stars))), moment))

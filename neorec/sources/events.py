@@ -13,8 +13,8 @@ from neorec.sources import times, values
 from neorec.sources.header import plain
 from neorec.sources.table import Table
 
-MOST_KINDS = 20
-# What is plainly the goal, the likeliest first.
+MAX_KINDS = 20
+# The usual names of the event to predict, the likeliest first.
 GOALS = (
     "buys?|bought|purchase[sd]?|transactions?|order(?:s|ed)?|sales?|booking|booked",
     "checkout|conversion",
@@ -38,10 +38,10 @@ def frame(
     return pd.DataFrame(columns, copy=False)
 
 
-def names_kinds(table: Table, column: int) -> bool:
+def holds_kinds(table: Table, column: int) -> bool:
     """Whether a column holds a few kinds of event, and not an id for each event or nothing."""
     kinds = table.distinct(column)[1]
-    return 0 < len(set(kinds.str.casefold()) - {""}) <= MOST_KINDS
+    return 0 < len(set(kinds.str.casefold()) - {""}) <= MAX_KINDS
 
 
 def with_kinds(ratings: pd.DataFrame, goal: str | None) -> pd.DataFrame:
@@ -54,22 +54,23 @@ def with_kinds(ratings: pd.DataFrame, goal: str | None) -> pd.DataFrame:
             )
         return ratings
     codes, written = pd.factorize(ratings["event"])
-    names = list(map(_spelled, written))
+    names = list(map(_snake_case, written))
     kinds = sorted(set(names))
     first = _goal(kinds, goal)
     kinds = [first, *(kind for kind in kinds if kind != first)]
-    position = np.array([*map(kinds.index, names), 0])  # A part with no such column is the goal's.
+    # The last entry is for code -1: the rows of a file with no event column count as the goal.
+    position = np.array([*map(kinds.index, names), 0])
     return ratings.assign(event=pd.Categorical.from_codes(position[codes], kinds))
 
 
-def _spelled(kind: str) -> str:
+def _snake_case(kind: str) -> str:
     """`Add to cart` as `add_to_cart`."""
     return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", kind).casefold()).strip("_") or kind
 
 
 def _goal(kinds: Sequence[str], goal: str | None) -> str:
     if goal is not None:
-        if named := [kind for kind in kinds if plain(kind) == plain(_spelled(str(goal)))]:
+        if named := [kind for kind in kinds if plain(kind) == plain(_snake_case(str(goal)))]:
             return named[0]
         raise NotFound(f"There is no event {goal!r}. Choose from: {', '.join(kinds)}.")
     for pattern in (*GOALS, ".*"):

@@ -74,15 +74,16 @@ def files_in(path: Path) -> list[File]:
         return [File(str(file), partial(file.open, "rb")) for file in entries if file.is_file()]
     with _unpacking(str(path)):
         members = _zip_members(path) if path.suffix.lower() == ".zip" else _tar_members(path)
+    # Only the shallowest files count: a README may lie beside the folder that holds the tables.
     depth = {name: len(PurePosixPath(name).parts) for name in members if _visible(name)}
-    top = min((depth[name] for name in depth if not is_note(name)), default=0)
+    top = min((depth[name] for name in depth if not is_readme(name)), default=0)
     return [File(f"{path}/{name}", members[name]) for name in sorted(depth) if depth[name] == top]
 
 
 def one_file(path: Path) -> File:
     """The file at `path`, or the only one in the archive there."""
     files = files_in(path)
-    files = [file for file in files if not is_note(file.name)] or files
+    files = [file for file in files if not is_readme(file.name)] or files
     if len(files) != 1:
         raise InvalidInput(f"{path} holds {len(files)} files. Name the one to read.")
     return files[0]
@@ -97,7 +98,8 @@ def check_size(path: str, size: int) -> None:
         machine.require_memory(MEMORY_PER_BYTE * size, f"Reading {path}", "Load it in parts.")
 
 
-def is_note(name: str) -> bool:
+def is_readme(name: str) -> bool:
+    """Whether a file is a README or a licence."""
     return PurePosixPath(name).name.lower().startswith(("readme", "license", "licence"))
 
 
@@ -110,7 +112,7 @@ def _visible(name: str) -> bool:
 def _unpacking(path: str) -> Iterator[None]:
     try:
         yield
-    except (*DAMAGE, RuntimeError) as error:  # zipfile's word for a password or a rare method
+    except (*DAMAGE, RuntimeError) as error:  # as zipfile raises for an encrypted member
         raise InvalidInput(f"{path} cannot be read: {error}. Save or fetch it again.") from None
 
 

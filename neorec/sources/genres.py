@@ -34,7 +34,7 @@ def _marks(table: Table, column: int) -> pd.Series:
 
 
 def _holds_marks(table: Table, column: int) -> bool:
-    """Mostly yes and no, with no other number: a slip is then reported, and not overlooked."""
+    """Mostly yes and no, and no other number. A typo is allowed here, so that it gets reported."""
     marks = _marks(table, column)
     others = marks[~marks.str.fullmatch(f"{YES}|{NO}")]
     return len(others) < len(marks) / 2 and not others.str.fullmatch(NUMBER.pattern).any()

@@ -28,8 +28,8 @@ def read_edges(
     table = read_table(file, columns.usual_names(EDGE_ROLES), encoding)
     found = columns.assign(table, EDGE_ROLES, {})
     spare = [column for column in _used(table) if column not in found.values()]
-    lacking = [role for role in EDGE_ROLES if role not in found]
-    found |= zip((r for r in lacking if r != "weight" or not table.header), spare, strict=False)
+    by_position = ["source", "target"] if table.header else list(EDGE_ROLES)
+    found |= zip([role for role in by_position if role not in found], spare, strict=False)
     if not {"source", "target"} <= found.keys() or not table.filled.any():
         raise InvalidInput(f"{table.path} holds no edges. Each row needs a source and a target.")
     weight = np.ones(len(table))
@@ -65,7 +65,7 @@ def _used(table: Table) -> list[int]:
 
 
 def _is_numeric(table: Table, column: int) -> bool:
-    """Mostly numbers: a slip in such a column is reported, and does not turn it into a label."""
+    """Mostly numbers. A typo is allowed here, so that it gets reported and drops no column."""
     texts = table.texts(column).dropna()
     digits = texts[~values.missing(texts)].str.replace("[ ,.'\u00a0\u2212]", "", regex=True)
     return bool(digits.str.fullmatch(NUMBER.pattern, case=False).mean() >= 0.5)

@@ -27,6 +27,7 @@ def is_comment(row: Sequence[str]) -> bool:
 
 
 def commonest(sizes: Sequence[int]) -> int:
+    """The mode; of several, the largest."""
     counts = Counter(sizes)
     return max(counts, key=lambda size: (counts[size], size), default=1)
 
@@ -37,13 +38,14 @@ def locate(rows: Rows, names: Collection[str]) -> tuple[int, bool]:
     `names` are the plain names that a header is likely to hold.
     """
     filled = {i: cells for i, row in enumerate(rows) if (cells := [c for c in row if c.strip()])}
-    merits = {
+    # The best header has the most usual names, is not a comment, and is the widest.
+    headers = {
         i: (known(cells, names), not is_comment(cells), len(cells))
         for i, cells in filled.items()
         if i < TITLE_ROWS and known(cells, names) >= 2 and not _is_number(cells[0])
     }
-    if merits:
-        return max(merits, key=merits.__getitem__), True
+    if headers:
+        return max(headers, key=headers.__getitem__), True
     filled = {i: cells for i, cells in filled.items() if not is_comment(cells)}
     usual = commonest([len(cells) for cells in filled.values()])
     full = next((i for i, cells in filled.items() if len(cells) >= usual), 0)

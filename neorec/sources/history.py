@@ -15,6 +15,7 @@ from neorec.data.scale import COUNTS, FEW, NO_SCALE, Scale
 from neorec.errors import InvalidInput
 from neorec.progress import log
 from neorec.sources import attributes, columns, files, values
+from neorec.sources.account import Row
 from neorec.sources.formats import Tabular, read_table
 from neorec.sources.header import plain
 from neorec.sources.table import Table
@@ -29,6 +30,7 @@ ROLES = {
     "rating": ["yourrating yourated myrating rating10", "rating stars", "score"],
     "shelf": ["exclusiveshelf"],
 }
+# Columns that identify an export, and so its scale: IMDb's, and Letterboxd's or Goodreads'.
 OUT_OF_TEN = {"yourrating", "yourated", "rating10"}
 OUT_OF_FIVE = {"letterboxduri", "exclusiveshelf"}
 
@@ -65,14 +67,13 @@ def read_history(file: Tabular, data: Dataset, encoding: str | None = None) -> H
     rows["rating"] = _shares(table, found["rating"]) if "rating" in found else np.nan
     rows = rows[table.filled & (rows["shelf"] != "to-read")]
     matcher = _Matcher(data)
-    matches = [matcher.movies(row) for _, row in rows.iterrows()]
+    records = rows.to_dict("records")
+    matches = list(map(matcher.movies, records))
     if not any(matches):
         raise InvalidInput(f"None of the {len(rows):,} rows of {table.path} names a known movie.")
     # Of a film that a diary lists twice, the last rating stands.
     shares = rows.assign(movie=matches).explode("movie").groupby("movie")["rating"].last()
-    unmatched = [
-        _name(row) for (_, row), match in zip(rows.iterrows(), matches, strict=True) if not match
-    ]
+    unmatched = [_name(row) for row, match in zip(records, matches, strict=True) if not match]
     for match in matcher.doubtful:
         log.warning("A doubtful match: %s.", match)
     you = _one_user(shares.index, shares.to_numpy(np.float64), data)
@@ -95,7 +96,7 @@ def _shares(table: Table, column: int) -> np.ndarray:
     stars, names = values.numbers(table, column), set(map(plain, table.header or ()))
     stars = np.where(table.filled, stars, np.nan)
     likely = Scale.likeliest(stars)
-    if names & OUT_OF_TEN or names & OUT_OF_FIVE:
+    if names & (OUT_OF_TEN | OUT_OF_FIVE):
         scale = Scale("stars", 0.5, 10 if names & OUT_OF_TEN else 5)
     elif likely == COUNTS and np.nanmax(stars) == 1:
         scale = Scale("stars", 0, 1)
@@ -125,9 +126,9 @@ def _one_user(movies: Iterable[str], shares: np.ndarray, data: Dataset) -> Datas
     return data.adopt(Dataset.from_tables(frame, scale=scale))
 
 
-def _name(row: pd.Series) -> str:
-    name = row["title"] or row["imdb"] or row["movie"]
-    return f"{name or 'Untitled'} ({row['year']})" if row["year"] else name or "Untitled"
+def _name(row: Row) -> str:
+    name = row["title"] or row["imdb"] or row["movie"] or "Untitled"
+    return f"{name} ({row['year']})" if row["year"] else name
 
 
 def _imdb_number(text: object) -> str:
@@ -137,6 +138,8 @@ def _imdb_number(text: object) -> str:
 
 
 class _Matcher:
+    """Finds the movies of a data set for the rows of a history."""
+
     def __init__(self, data: Dataset) -> None:
         ids = data.movies.index
         table = data.movie_table.reindex(columns=["title", "year", "imdbId"])
@@ -151,10 +154,10 @@ class _Matcher:
         )
         self._imdb = {number: movie for number, movie in zip(numbers, ids, strict=True) if number}
         self._movies = table
+        self._with_imdb_id = set(self._imdb.values())
         self.doubtful: list[str] = []
-        self._numbered = set(self._imdb.values())
 
-    def movies(self, row: pd.Series) -> list[str]:
+    def movies(self, row: Row) -> list[str]:
         """The movie of a row: none if its title could mean several, all if it is listed twice."""
         if row["movie"] in self._ids:
             return [row["movie"]]
@@ -165,13 +168,13 @@ class _Matcher:
             year = row["year"] or year
             found = self._titles.named(name, year)
             if number:  # a namesake under another IMDb id is another film
-                found = [movie for movie in found if movie not in self._numbered]
+                found = [movie for movie in found if movie not in self._with_imdb_id]
             if found and (year or len(found) == 1):
                 self._compare_years(row, year, found[0])
                 return found
         return []
 
-    def _compare_years(self, row: pd.Series, year: int | None, movie: str) -> None:
+    def _compare_years(self, row: Row, year: int | None, movie: str) -> None:
         title, released = self._movies.loc[movie, ["title", "year"]]
         name, written = titles.split_year(str(title))
         if year and (released := released or written) not in (None, year):

@@ -4,10 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-import pyarrow as pa
-
 from neorec.errors import InvalidInput
-from neorec.sources.files import File, is_note
+from neorec.sources.files import File, is_readme
 from neorec.sources.formats import SUFFIXES
 from neorec.sources.genres import MOVIELENS
 from neorec.sources.table import Table
@@ -50,13 +48,13 @@ def sort_files(source: str, files: Sequence[File]) -> dict[str, list[File]]:
     if any(file.name.endswith(RECBOLE["ratings"]) for file in files):
         for kind, suffix in RECBOLE.items():
             found[kind] = found[kind] or [file for file in files if file.name.endswith(suffix)]
-    for kind, rivals in found.items():
-        if len(rivals) > 1:
-            names = " and ".join(file.name for file in rivals)
+    for kind, candidates in found.items():
+        if len(candidates) > 1:
+            names = " and ".join(file.name for file in candidates)
             raise InvalidInput(f"In {source}, {names} could each hold the {kind}. Keep only one.")
     found["ratings"] = found["ratings"] or _named(files, SPLIT)
     if not found["ratings"]:
-        taken = [file for rivals in found.values() for file in rivals]
+        taken = [file for candidates in found.values() for file in candidates]
         others = [file for file in files if file not in taken and _is_table(file)]
         parts = _numbered_parts(others)
         if len(others) != 1 and not parts:
@@ -75,12 +73,13 @@ def _numbered_parts(files: Sequence[File]) -> list[File]:
     for file in files:
         series.setdefault(re.sub(r"[-_. ]*(?:part[-_]?)?\d+", "", file.name), []).append(file)
     named = [name for name in series if name.split(".")[0] in STEMS["ratings"].split()]
-    return series[only[0]] if len(only := named or list(series)) == 1 else []
+    candidates = named or list(series)
+    return series[candidates[0]] if len(candidates) == 1 else []
 
 
 def _is_table(file: File) -> bool:
     known = file.name.endswith(SUFFIXES) or re.fullmatch(RATING_FILES, file.name)
-    return bool(known) and not is_note(file.name)
+    return bool(known) and not is_readme(file.name)
 
 
 def _named(files: Sequence[File], stems: str) -> list[File]:
@@ -114,6 +113,4 @@ def _with_occupations(table: Table) -> Table:
     if table.header is None or table.header[1:4] != ["gender", "age", "occupation"]:
         return table
     names = {str(code): name for code, name in enumerate(OCCUPATIONS_1M.split(","))}
-    cells = [names.get(code.strip(), code) for code in table.columns[3].to_pylist()]
-    columns = [*table.columns[:3], pa.chunked_array([cells], pa.string()), *table.columns[4:]]
-    return replace(table, columns=columns)
+    return table.rewritten(3, table.distinct(3)[1].replace(names))

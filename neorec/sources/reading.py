@@ -36,7 +36,7 @@ class Reading:
 
 @dataclass
 class Reader:
-    """Gathers the tables of one data set."""
+    """Gathers the tables of one data set: `add` each, then call `finish` or `held_out`."""
 
     choices: columns.Choices
     day_first: bool | None = None
@@ -48,11 +48,11 @@ class Reader:
     _text: list[str] = field(default_factory=list)
     _columns: list[Row] = field(default_factory=list)
     _summary: dict[str, Row] = field(default_factory=dict)
-    _listed: pd.Series | None = None
-    _value_name: str = "rating"
+    _listed_movies: pd.Series | None = None
+    _rating_column: str = "rating"
 
     def add(self, kind: str, source: File | pd.DataFrame, optional: bool = False) -> None:
-        """Read a table of a kind in `columns.ROLES`. An `optional` one may prove to be another."""
+        """Read a table of a kind in `columns.ROLES`. An `optional` one may lack its columns."""
         roles = columns.ROLES[kind]
         table = read_table(source, columns.usual_names(roles) | self.choices.names, self.encoding)
         if isinstance(source, File):
@@ -86,11 +86,11 @@ class Reader:
         self._summary[kind] = account.of_rows(table, kind, found, self._summary.get(kind))
 
     def _add_ratings(self, table: Table, found: Mapping[str, int]) -> Table:
-        """Returns the table less the rows with no user, such as guests' orders."""
+        """Keep the events. Returns the table less the rows with no user, such as guests' orders."""
         table = table.skipping(values.without_id(table, found["user"]))
         self._frames["ratings"].append(events.frame(table, found, self.day_first, self.decimal))
         if "rating" in found and table.header:
-            self._value_name = table.label(found["rating"])
+            self._rating_column = table.label(found["rating"])
         if found.keys() & columns.DETAILS:
             details = {role: found[role] for role in ("movie", *columns.DETAILS) if role in found}
             self._add_attributes(attributes.once_per_movie(table, details), details, "ratings")
@@ -112,7 +112,7 @@ class Reader:
         frame = attributes.frame(table, found, key, extra)
         self._frames[key].append(frame)
         if kind == "movies":
-            self._listed = frame["movie"]
+            self._listed_movies = frame["movie"]
         if flags or "genres" in found:
             self._links["genre"].append(genres.pairs(table, found, flags))
         return dict.fromkeys(flags, "genre flag") | dict.fromkeys(extra, "attribute") | roles
@@ -157,14 +157,15 @@ class Reader:
             friends=pd.concat(self._frames["friends"]) if self._frames["friends"] else None,
             text=self._text,
             vectors=self._vectors,
-            scale=scale or Scale.decided(rating, self._value_name),
+            scale=scale or Scale.decided(rating, self._rating_column),
             repeats=repeats,
         )
         if goal is None and len(data.events.kinds) > 1:
             log.info("Predicting %r. %s names another event.", data.events.kinds[0], option("goal"))
         remarks.warn(data, {"scale": option("scale"), "repeats": option("repeats", True)})
-        self._summary["ratings"] = account.of_ratings(self._summary["ratings"], data, self._listed)
-        return Reading(data, self._columns, list(self._summary.values()))
+        summary = self._summary
+        summary["ratings"] = account.of_ratings(summary["ratings"], data, self._listed_movies)
+        return Reading(data, self._columns, list(summary.values()))
 
     def held_out(self, source: str, like: Dataset | None) -> Dataset:
         """The ratings alone, to test on. They may be too few to show their own scale."""
@@ -194,14 +195,15 @@ def _ratings_roles(
     found = dict(found)
     if "title" not in found and "year" not in chosen:
         found.pop("year", None)  # away from a title, it may be the year of the rating
-    if "event" in found and not events.names_kinds(table, found["event"]):
+    if "event" in found and not events.holds_kinds(table, found["event"]):
         if "event" in chosen:
             raise InvalidInput(
                 f"In {table.path}, {table.label(found['event'])} must hold from 1 to "
-                f"{events.MOST_KINDS} kinds of event. Name another column."
+                f"{events.MAX_KINDS} kinds of event. Name another column."
             )
         del found["event"]
     if "movie" in found and "title" not in {*found, *chosen}:
         title = attributes.description(table, found["movie"])
-        found |= {} if title is None or title in found.values() else {"title": title}
+        if title is not None and title not in found.values():
+            found["title"] = title
     return found

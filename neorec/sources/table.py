@@ -58,15 +58,16 @@ class Table:
 
     @cached_property
     def filled(self) -> np.ndarray:
-        """Which rows hold anything but the header over again, and are not skipped."""
+        """A mask of the rows of data: those that are not blank, a repeated header or skipped."""
         codes, texts = self.distinct(0)
-        idle = np.flatnonzero(texts.isin(["", self.header[0] if self.header else ""]).array[codes])
+        first_name = self.header[0] if self.header else ""
+        empty = np.flatnonzero(texts.isin(["", first_name]).array[codes])
         for column, cells in enumerate(self.columns):
-            if len(idle) and not pa.types.is_nested(cells.type):
-                echo = self.header[column] if self.header and self.separator else ""
-                idle = idle[_as_text(cells.take(idle)).isin(["", echo]).to_numpy()]
+            if len(empty) and not pa.types.is_nested(cells.type):
+                name = self.header[column] if self.header and self.separator else ""
+                empty = empty[_as_text(cells.take(empty)).isin(["", name]).to_numpy()]
         filled = np.ones(len(self), bool)
-        filled[idle] = False
+        filled[empty] = False
         return filled if self.skipped is None else filled & ~self.skipped
 
     def skipping(self, rows: np.ndarray) -> "Table":

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from io import IncrementalNewlineDecoder, StringIO
 from itertools import islice
@@ -43,10 +44,8 @@ class Dialect:
     def sample(self, text: str) -> list[list[str]]:
         """The first rows, or as many as can be read."""
         rows: list[list[str]] = []
-        try:
+        with suppress(csv.Error):
             rows.extend(islice(self.reader(text[:SAMPLE_CHARACTERS]), header.SAMPLE_ROWS))
-        except csv.Error:
-            return rows
         return rows
 
 
@@ -56,19 +55,15 @@ def read_text(path: str, content: bytes, names: Collection[str], encoding: str |
         raise InvalidInput(f"{path} is empty.")
     text, encoding = decoded(path, content, encoding)
     del content
-    if "\0" in text:
-        raise InvalidInput(f"{path} is not a table. Save it as CSV in UTF-8, Parquet or xlsx.")
-    text = IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
-    text = text.removesuffix("\x1a")  # the end-of-file mark of DOS tools
-    if text.startswith("```"):  # as a chat shows a table
-        text = re.sub(r"(?m)^```\w*$", "", text)
+    text = _cleaned(path, text)
     separator = _separator(text[:SAMPLE_CHARACTERS], names)
     if separator == DOUBLE_COLON:
         text = text.replace("::", DOUBLE_COLON)
     well_quoted = _well_quoted(text, separator)
     if not well_quoted and '\\"' in text:  # as MySQL writes a quote within quotes
         doubled = re.sub(r'\\(["\\])', lambda found: found[1].replace('"', '""'), text)
-        text, well_quoted = (doubled, True) if _well_quoted(doubled, separator) else (text, False)
+        if _well_quoted(doubled, separator):
+            text, well_quoted = doubled, True
     # Tabs, bars and `::` are chosen so that nothing needs quoting: a stray quote there is text.
     dialect = Dialect(separator, well_quoted or separator in ",; ")
     rows = dialect.sample(text)
@@ -76,7 +71,7 @@ def read_text(path: str, content: bytes, names: Collection[str], encoding: str |
         raise InvalidInput(f"{path} holds no table.")
     first, named = header.locate(rows, names)
     if named and separator == " " and header.is_comment(rows[first]):
-        del rows[first][0]
+        del rows[first][0]  # the `#` of `# user movie`
     if not named and _are_lists(rows[first:]):
         raise InvalidInput(
             f"{path} seems to hold a list of movies for each user. Write a row for each user and "
@@ -89,11 +84,12 @@ def read_text(path: str, content: bytes, names: Collection[str], encoding: str |
         raise TooLarge(f"{path} has over {MAX_COLUMNS:,} columns. Give each record its own line.")
     body = text.split("\n", skipped)[skipped:] or [""]
     del text
+    # Arrow is fast, but reads neither aligned columns, nor bad quotes, nor rows of unequal length.
     regular = separator != " " or "  " not in body[0]
     columns = _parse(body[0], dialect, width) if regular and well_quoted == dialect.quoted else None
     if columns is None:
-        evened = _evened(path, body[0], dialect, width, skipped)
-        columns = _parse(evened, Dialect(","), width)
+        rewritten = _as_regular_csv(path, body[0], dialect, width, skipped)
+        columns = _parse(rewritten, Dialect(","), width)
     if columns is None:
         raise TooLarge(f"{path} has a row of over {MAX_ROW:,} bytes. Drop its longest columns.")
     titles = [name.strip() for name in rows[first]] if named else None
@@ -114,6 +110,17 @@ def decoded(path: str, content: bytes, encoding: str | None) -> tuple[str, str]:
         ) from None
 
 
+def _cleaned(path: str, text: str) -> str:
+    """With Unix line ends, and without what some programs put around a table."""
+    if "\0" in text:
+        raise InvalidInput(f"{path} is not a table. Save it as CSV in UTF-8, Parquet or xlsx.")
+    text = IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
+    text = text.removesuffix("\x1a")  # the end-of-file mark of DOS tools
+    if text.startswith("```"):  # a Markdown code block
+        text = re.sub(r"(?m)^```\w*$", "", text)
+    return text
+
+
 def _are_lists(rows: header.Rows) -> bool:
     """Rows of whole numbers, of several lengths."""
     rows = [cells for row in rows if (cells := [cell for cell in row if cell.strip()])]
@@ -125,7 +132,8 @@ def _are_lists(rows: header.Rows) -> bool:
 def _separator(text: str, names: Collection[str]) -> str:
     """The separator that reveals a header, or else that splits the most lines alike."""
 
-    def merit(separator: str) -> tuple[bool, bool, float]:
+    def fit(separator: str) -> tuple[bool, bool, float]:
+        """Whether it is plausible, whether it gives a header, and the share of rows that agree."""
         sample = text.replace("::", DOUBLE_COLON) if separator == DOUBLE_COLON else text
         rows = [row for row in Dialect(separator).sample(sample) if "".join(row).strip()]
         data = [row for row in rows if not header.is_comment(row)]
@@ -138,9 +146,9 @@ def _separator(text: str, names: Collection[str]) -> str:
             return False, False, 0
         return separator != " " and (named or alike >= 0.5), named, round(alike, 1)
 
-    merits = {separator: merit(separator) for separator in SEPARATORS}
-    best = max(merits, key=merits.__getitem__)
-    return best if merits[best][2] else ","
+    fits = {separator: fit(separator) for separator in SEPARATORS}
+    best = max(fits, key=fits.__getitem__)
+    return best if fits[best][2] else ","
 
 
 def _usual_width(rows: header.Rows) -> int:
@@ -180,18 +188,19 @@ def _parse(text: str, dialect: Dialect, width: int) -> list[pa.ChunkedArray] | N
         return None
 
 
-def _evened(path: str, text: str, dialect: Dialect, width: int, skipped: int) -> str:
-    """Typed text as regular CSV: rows may leave out their last cells, but hold no more."""
-    evened = StringIO()
-    writer = csv.writer(evened, lineterminator="\n")
-    padding = f'"[ ]+(?=[{re.escape(dialect.separator)}\n])' if dialect.separator != " " else "$^"
-    reader = dialect.reader(re.sub(padding, '"', text), strict=True)
-    done = full = 0
-    unfinished = text.count("\n") + 1  # the number of a last line with no line end
+def _as_regular_csv(path: str, text: str, dialect: Dialect, width: int, skipped: int) -> str:
+    """Comma-separated rows of `width` cells. Short rows are padded, and long ones refused."""
+    output = StringIO()
+    writer = csv.writer(output, lineterminator="\n")
+    if dialect.separator != " ":  # The csv module takes no spaces after a closing quote.
+        text = re.sub(f'"[ ]+(?=[{re.escape(dialect.separator)}\n])', '"', text)
+    reader = dialect.reader(text, strict=True)
+    lines_read = full_rows = 0
+    unended_line = text.count("\n") + 1  # the number of a last line with no line end
 
     def fault(problem: str) -> InvalidInput:
-        line = text.split("\n", done + 1)[done].replace(DOUBLE_COLON, "::")[:80]
-        return InvalidInput(f"{path}, line {skipped + done + 1}: {line!r} {problem}")
+        line = text.split("\n", lines_read + 1)[lines_read].replace(DOUBLE_COLON, "::")[:80]
+        return InvalidInput(f"{path}, line {skipped + lines_read + 1}: {line!r} {problem}")
 
     try:
         for row in reader:
@@ -200,19 +209,15 @@ def _evened(path: str, text: str, dialect: Dialect, width: int, skipped: int) ->
                     f"has {len(row)} cells where the table has {width}. "
                     "Put quotes around a value that holds the separator."
                 )
-            if (
-                "".join(row)
-                and len(row) < width
-                and reader.line_num == unfinished
-                and full == done > 1
-            ):
+            short = any(row) and len(row) < width
+            if short and reader.line_num == unended_line and full_rows == lines_read > 1:
                 raise fault("ends early, so the file may be cut off. Complete or drop the line.")
-            full += len(row) >= width
+            full_rows += len(row) >= width
             writer.writerow(row[:width] + [""] * (width - len(row)))
-            done = reader.line_num
+            lines_read = reader.line_num
     except csv.Error:
         raise fault(
             f"has a quote that is not closed, or a cell of over {MAX_CELL:,} characters. "
             'Inside quotes, write a quote as "".'
         ) from None
-    return evened.getvalue()
+    return output.getvalue()

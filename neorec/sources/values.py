@@ -15,11 +15,13 @@ MISSING = ["", "-", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n
 NOT_A_NUMBER = "is not a number. Correct it, or leave the cell empty."
 TOTAL = re.compile(r"(?:grand )?totals?:?", re.IGNORECASE)
 CURRENCY = " ?[$€£¥] ?"
-GROUPED = r"[-+]?[1-9]\d{0,2}(?:MARK\d{3})+"
 
 
 def with_plain_ids(table: Table, column: int) -> Table:
-    """Undo the `501.0` that pandas writes for 501. Ids that a spreadsheet rounded are refused."""
+    """Undo the `501.0` that pandas writes for 501, and merge an id's two Unicode spellings.
+
+    Ids that a spreadsheet rounded are refused.
+    """
     codes, texts = table.distinct(column)
     rounded = texts.str.fullmatch(r"\d(?:[.,]\d{1,9})?E\+\d\d").to_numpy(bool)
     if rounded.any():
@@ -31,6 +33,10 @@ def with_plain_ids(table: Table, column: int) -> Table:
         )
     if texts.str.endswith(".0").any() and _all_numbers(table, column):
         return table.rewritten(column, texts.str.replace(r"\.0$", "", regex=True))
+    if not texts.str.isascii().all():  # macOS may write `é` as `e` and a combining accent.
+        composed = texts.str.normalize("NFC")
+        if (spelled_twice := composed.duplicated(keep=False)).any():
+            return table.rewritten(column, texts.mask(spelled_twice, composed))
     return table
 
 
@@ -61,6 +67,7 @@ def ids(table: Table, column: int, kind: str) -> pd.Categorical:
 
 
 def missing(texts: pd.Series) -> pd.Series:
+    """A mask of the texts that mean "no value"."""
     return texts.str.lower().isin(MISSING)
 
 
@@ -99,12 +106,13 @@ def numbers(table: Table, column: int, decimal: str | None = None) -> np.ndarray
 
 
 def _grouped(texts: pd.Series, mark: str, ending: str = "") -> pd.Series:
-    return texts.str.fullmatch(GROUPED.replace("MARK", "\\" + mark) + ending, na=False)
+    """A mask of the numbers that have `mark` between their thousands."""
+    return texts.str.fullmatch(rf"[-+]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+{ending}", na=False)
 
 
 def _decimal_mark(table: Table, column: int, texts: pd.Series) -> str:
     """Point or comma, as shown by any value that can be read in only one way."""
-    for mark, other in (",.", ".,"):
+    for mark, other in ((",", "."), (".", ",")):
         decimals = texts.str.contains(rf"\{mark}\d*(?:[eE].*)?$", na=False) & ~_grouped(texts, mark)
         if decimals.any() or texts.str.contains(rf"\{other}\d{{3}}\{other}", na=False).any():
             return mark
@@ -131,8 +139,8 @@ def attribute(table: Table, column: int) -> pd.Series:
     # Between commas, "1,2" is more likely a list than a decimal.
     mark = "[.,]" if table.separator == ";" else r"\."
     amount = rf"-?(?:0|[1-9]\d{{0,14}})(?:[ ,.']\d{{3}}){{0,4}}(?:{mark}\d+)?(?:[eE][-+]\d\d?)?"
-    signs = present.str.findall(CURRENCY).explode().nunique()
-    if signs < 2 and present.str.replace(CURRENCY, "", regex=True).str.fullmatch(amount).all():
+    currencies = present.str.findall(CURRENCY).explode().nunique()
+    if currencies < 2 and present.str.replace(CURRENCY, "", regex=True).str.fullmatch(amount).all():
         bare = table.distinct(column)[1].str.replace(CURRENCY, "", regex=True)
         with suppress(InvalidInput):  # What has two readings stays text.
             return pd.Series(numbers(table.rewritten(column, bare), column)).convert_dtypes()

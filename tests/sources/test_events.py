@@ -112,3 +112,8 @@ def test_a_short_vector_is_named(write):
     movies = write("m.csv", 'id,embedding\nx,"[1, 2]"\ny,"[3, 4]"\nz,[5]\n')
     with pytest.raises(InvalidInput, match="line 4, column embedding"):
         neorec.read(SHOP, movies=movies)
+
+
+def test_a_goal_is_found_however_it_is_spelled(write):
+    data = neorec.read(write("r.csv", "user,item,event\na,x,buy\na,y,Add to cart\n"))
+    assert data.with_goal("Add to cart").events.kinds == ("add_to_cart", "buy")

@@ -46,6 +46,11 @@ def test_ids_that_pandas_made_floats_of_are_the_whole_numbers(write):
     assert (data.user_table["age"].to_dict(), linked(data)) == ({"501": 30}, [("10", "Drama")])
 
 
+def test_two_unicode_spellings_of_an_id_are_one_user(write):
+    data = neorec.read(write("r.csv", "user,item\nZo\u00eb,x\nZoe\u0308,y\nJose\u0301,x\n"))
+    assert list(data.users.index) == ["Jose\u0301", "Zo\u00eb"]
+
+
 def test_version_numbers_stay_as_written(write):
     assert rows(neorec.read(write("r.csv", "user,item\na,1.0\na,1.5\n")))[0] == ("a", "1.0")
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from neorec.data import scale as scales
-from neorec.data.remarks import FULL_OF_REPEATS
+from neorec.data.remarks import REPEATED_SHARE
 from neorec.data.scale import Scale
 from neorec.database import survey, values
 from neorec.database.mapping import USER_ATTRIBUTES, Mapping
@@ -130,7 +130,7 @@ class _Proposal:
         row = tx.run("survey/repeats")[0]
         share = 1 - row["pairs"] / max(row["events"], 1)
         comment = f"Whether to offer what a user has had before: {share:.0%} of events repeat."
-        yield Entry("repeats", share >= FULL_OF_REPEATS and not has_stars, comment)
+        yield Entry("repeats", share >= REPEATED_SHARE and not has_stars, comment)
 
     def _links(self, user: str, movie: str) -> Iterator[Entry]:
         used = {join.type for route in self.events for join in route.joins} | {"TAGGED"}
