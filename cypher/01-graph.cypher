@@ -1,6 +1,6 @@
 // A corner of the graph: some of one user's ratings and recommendations, and their genres.
-// In the files that follow, edit the first WITH line. The query proper stands inside OPTIONAL CALL.
-// The RETURN after it is for a reader: it rounds scores, and gives a hint when there are no rows.
+// In the files that follow, edit the first WITH line. The query itself is inside OPTIONAL CALL.
+// The lines around it look up titles, round scores, and give a hint when there are no rows.
 OPTIONAL CALL () {
   MATCH (user:User) WHERE EXISTS { (user)-[:RATED]->() }
   WITH user LIMIT 1

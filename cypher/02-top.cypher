@@ -1,7 +1,9 @@
 // One user's best unseen movies, each with the movies behind it.
-// A run named neorec-... tells neorec's SCOREs from another tool's. One with repeats may offer
-// what the user has already. A reason is left out once its rating has been deleted.
+// neorec's own SCOREs have a run that starts with 'neorec-'. A run with `repeats` may recommend
+// a movie that the user already has. A reason is left out once its rating has been deleted.
 WITH '42' AS userId, 'blend' AS method
+// An id may lack its quotes.
+WITH *, CASE WHEN EXISTS { (:User {userId: userId}) } THEN userId ELSE toString(userId) END AS userId
 OPTIONAL CALL (*) {
   MATCH (user:User {userId: userId})
   REMOVE user.neorecLock  // Changes nothing, but waits while a run commits this list.
@@ -26,7 +28,7 @@ OPTIONAL CALL (*) {
 RETURN rank, movie,
        coalesce(title, movie, CASE
          WHEN NOT EXISTS { (:User {userId: userId}) }
-           THEN "No user has this id. Mind the quotes: '7' is not 7."
+           THEN 'No user has this id. Integer keys take no quotes.'
          WHEN NOT EXISTS { (:ScoreRun {method: method}) }
            THEN 'This method has no scores. Run: neorec score -m ' + method
          ELSE 'This user has no list. Try 10-late-user, or run: neorec score --changed'

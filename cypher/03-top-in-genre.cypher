@@ -1,6 +1,8 @@
 // One user's best unseen movies in a genre.
 // This filters the stored list, so it may come up short. `neorec recommend --genre` fills it.
 WITH '42' AS userId, 'Thriller' AS genre, 'blend' AS method
+// An id may lack its quotes.
+WITH *, CASE WHEN EXISTS { (:User {userId: userId}) } THEN userId ELSE toString(userId) END AS userId
 OPTIONAL CALL (*) {
   MATCH (user:User {userId: userId})
   REMOVE user.neorecLock  // Changes nothing, but waits while a run commits this list.
@@ -16,7 +18,7 @@ OPTIONAL CALL (*) {
 RETURN rank, movie,
        coalesce(title, movie, CASE
          WHEN NOT EXISTS { (:User {userId: userId}) }
-           THEN "No user has this id. Mind the quotes: '7' is not 7."
+           THEN 'No user has this id. Integer keys take no quotes.'
          WHEN NOT EXISTS { (:ScoreRun {method: method}) }
            THEN 'This method has no scores. Run: neorec score -m ' + method
          ELSE "Nothing on this user's list has this genre. 02-top shows the list."

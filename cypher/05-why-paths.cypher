@@ -1,6 +1,15 @@
 // Why, as a picture. The user, the movie, the rated movies behind it and the genres they share.
 // With movieId null, the user's top pick. `reasons` says whether the reasons are exact.
 WITH '42' AS userId, null AS movieId, 'blend' AS method
+// An id may lack its quotes, and a title that fits one movie stands for its id.
+WITH *, CASE WHEN EXISTS { (:User {userId: userId}) } THEN userId ELSE toString(userId) END AS userId
+WITH *, CASE
+  WHEN movieId IS NULL OR EXISTS { (:Movie {movieId: movieId}) } THEN [movieId]
+  WHEN movieId IS :: INTEGER THEN [toString(movieId)]
+  ELSE COLLECT { MATCH (m:Movie) WHERE toLower(m.title + ' (') STARTS WITH toLower(movieId + ' (')
+                 RETURN m.movieId }
+END AS found
+WITH *, CASE size(found) WHEN 1 THEN found[0] ELSE movieId END AS movieId
 OPTIONAL CALL (*) {
   MATCH (user:User {userId: userId})
   REMOVE user.neorecLock  // Changes nothing, but waits while a run commits this list.
@@ -19,12 +28,12 @@ OPTIONAL CALL (*) {
 RETURN offer, history, sharedGenres,
        coalesce(reasons, CASE
          WHEN NOT EXISTS { (:User {userId: userId}) }
-           THEN "No user has this id. Mind the quotes: '7' is not 7."
+           THEN 'No user has this id. Integer keys take no quotes.'
          WHEN NOT EXISTS { (:ScoreRun {method: method}) }
            THEN 'This method has no scores. Run: neorec score -m ' + method
          WHEN movieId IS NULL
            THEN 'This user has no list. Try 10-late-user, or run: neorec score --changed'
          WHEN NOT EXISTS { (:Movie {movieId: movieId}) }
-           THEN "No movie has this id. 13-find-movie looks one up. Mind the quotes: '7' is not 7."
+           THEN 'No single movie fits this. Try 13-find-movie. Integer keys take no quotes.'
          ELSE "This movie is not on this user's list. neorec explain takes any movie."
        END) AS reasons

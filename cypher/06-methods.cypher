@@ -1,5 +1,7 @@
 // The methods side by side: what each would offer one user first.
 WITH '42' AS userId, 5 AS k
+// An id may lack its quotes.
+WITH *, CASE WHEN EXISTS { (:User {userId: userId}) } THEN userId ELSE toString(userId) END AS userId
 OPTIONAL CALL (*) {
   MATCH (user:User {userId: userId})
   REMOVE user.neorecLock  // Changes nothing, but waits while a run commits this list.
@@ -15,6 +17,6 @@ OPTIONAL CALL (*) {
 RETURN method,
        coalesce(titles, CASE
          WHEN NOT EXISTS { (:User {userId: userId}) }
-           THEN "No user has this id. Mind the quotes: '7' is not 7."
+           THEN 'No user has this id. Integer keys take no quotes.'
          ELSE 'This user has no list. Try 10-late-user, or run: neorec score --changed'
        END) AS titles

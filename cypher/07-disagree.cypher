@@ -1,5 +1,7 @@
 // Where two methods disagree most about one user. A null rank is off that method's list.
 WITH '42' AS userId, 'blend' AS method, 'commute' AS otherMethod
+// An id may lack its quotes.
+WITH *, CASE WHEN EXISTS { (:User {userId: userId}) } THEN userId ELSE toString(userId) END AS userId
 OPTIONAL CALL (*) {
   MATCH (user:User {userId: userId})
   REMOVE user.neorecLock  // Changes nothing, but waits while a run commits this list.
@@ -17,7 +19,7 @@ OPTIONAL CALL (*) {
 RETURN movie,
        coalesce(title, movie, CASE
          WHEN NOT EXISTS { (:User {userId: userId}) }
-           THEN "No user has this id. Mind the quotes: '7' is not 7."
+           THEN 'No user has this id. Integer keys take no quotes.'
          WHEN NOT EXISTS { (:ScoreRun {method: method}) }
            THEN 'This method has no scores. Run: neorec score -m ' + method
          ELSE 'This user has no list. Try 10-late-user, or run: neorec score --changed'

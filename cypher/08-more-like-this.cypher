@@ -1,5 +1,13 @@
 // The movies most like one movie.
 WITH '1' AS movieId, 'blend' AS method
+// An id may lack its quotes, and a title that fits one movie stands for its id.
+WITH *, CASE
+  WHEN EXISTS { (:Movie {movieId: movieId}) } THEN [movieId]
+  WHEN movieId IS :: INTEGER THEN [toString(movieId)]
+  ELSE COLLECT { MATCH (m:Movie) WHERE toLower(m.title + ' (') STARTS WITH toLower(movieId + ' (')
+                 RETURN m.movieId }
+END AS found
+WITH *, CASE size(found) WHEN 1 THEN found[0] ELSE movieId END AS movieId
 OPTIONAL CALL (*) {
   MATCH (source:Movie {movieId: movieId})
   REMOVE source.neorecLock  // Changes nothing, but waits while a run commits this list.
@@ -12,7 +20,7 @@ OPTIONAL CALL (*) {
 RETURN rank, movie,
        coalesce(title, movie, CASE
          WHEN NOT EXISTS { (:Movie {movieId: movieId}) }
-           THEN "No movie has this id. 13-find-movie looks one up. Mind the quotes: '7' is not 7."
+           THEN 'No single movie fits this. Try 13-find-movie. Integer keys take no quotes.'
          WHEN NOT EXISTS { (:ScoreRun {method: method, similar: true}) }
            THEN 'Only the first method of a run finds similar movies. Try that one, or run: ' +
                 'neorec score -m ' + method

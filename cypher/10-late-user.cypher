@@ -1,6 +1,8 @@
 // A user who arrived after the last run. Each movie that they liked votes for its neighbours.
 // It needs no SCORE, so a rating counts as soon as it is written. likedFrom suits five stars.
 WITH '42' AS userId, 'blend' AS method, 3.5 AS likedFrom
+// An id may lack its quotes.
+WITH *, CASE WHEN EXISTS { (:User {userId: userId}) } THEN userId ELSE toString(userId) END AS userId
 OPTIONAL CALL (*) {
   MATCH (user:User {userId: userId})
   WITH user, method, likedFrom, [(user)-[:RATED]->(rated) | rated] AS seen
@@ -19,7 +21,7 @@ OPTIONAL CALL (*) {
 RETURN movie,
        coalesce(title, movie, CASE
          WHEN NOT EXISTS { (:User {userId: userId}) }
-           THEN "No user has this id. Mind the quotes: '7' is not 7."
+           THEN 'No user has this id. Integer keys take no quotes.'
          WHEN NOT EXISTS { (:ScoreRun {method: method, similar: true}) }
            THEN 'Only the first method of a run finds similar movies. Try that one, or run: ' +
                 'neorec score -m ' + method

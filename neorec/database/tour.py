@@ -1,8 +1,8 @@
 """The tour's files, adapted for `neorec query`: in a graph's own names, and with parameters.
 
 Each is plain Cypher for the default schema, so that it runs when pasted. Its examples stand on a
-first line such as `WITH '42' AS userId`, and `LIMIT 10` is its example of `k`. The query proper
-stands inside `OPTIONAL CALL`. What follows that is for a reader in Browser, and is left out here.
+first line such as `WITH '42' AS userId`, and `LIMIT 10` is its example of `k`. The query itself is
+inside `OPTIONAL CALL`. The lines around that are for a person in Browser, and are left out here.
 """
 
 import ast
@@ -21,7 +21,7 @@ LABELS = ("user", "movie", "genre", "rated", "in_genre")
 PROPERTIES = ("user_key", "movie_key", "title", "year", "rating", "timestamp")
 
 _OPENING = re.compile(r"(?P<comments>(?://.*\n)*)(?P<examples>WITH .*\n)?")
-_PROPER = re.compile(r"OPTIONAL CALL .*\n((?:  .*\n)+)")
+_BODY = re.compile(r"^OPTIONAL CALL .*\n((?:  .*\n)+)", re.MULTILINE)
 _EXAMPLE = re.compile(r"('[^']*'|\[[^]]*]|[\d.]+|null) AS (\w+)")
 _LIMIT = re.compile(r"\bLIMIT 10$", re.MULTILINE)
 _LOCK = re.compile(r"^REMOVE \w+\.neorecLock\b.*\n", re.MULTILINE)
@@ -43,7 +43,7 @@ _PATTERN_KEY = re.compile(r"(?<=[{,])(\s*)(\w+)(?=:)")
 class Query:
     """One file of the tour: `pasteable` with its examples, and `bound` with parameters.
 
-    `bound` takes no lock, so that a reader's login can run it. `session.settled` does that job.
+    `bound` takes no lock, so that a read-only login can run it. Run it through `session.settled`.
     """
 
     name: str
@@ -81,8 +81,8 @@ def _parsed(name: str, text: str) -> Query:
         key: None if literal == "null" else ast.literal_eval(literal)
         for literal, key in _EXAMPLE.findall(line)
     }
-    proper = _PROPER.match(text, opening.end())
-    body = textwrap.dedent(proper[1]) if proper else text[opening.end() :]
+    inner = _BODY.search(text)
+    body = textwrap.dedent(inner[1]) if inner else text[opening.end() :]
     body, limited = _LIMIT.subn("LIMIT $k", _LOCK.sub("", body))
     bound = _EXAMPLE.sub(r"$\2 AS \2", line) + body
     summary = re.match(r"// (.*?\.)\s", comments)
@@ -98,28 +98,28 @@ def rewrite(cypher: str, mapping: Mapping) -> str:
     parameters, strings, comments and the keys of other maps keep their names, and `name` changes
     only on a variable that the file binds to `:Genre`. `-[:RATED]->` becomes the goal's path.
     """
-    labels, properties, of_genres = (
+    labels, properties, genre_properties = (
         {getattr(DEFAULT, role): quoted(getattr(mapping, role)) for role in roles}
         for roles in (LABELS, PROPERTIES, ["genre_key"])
     )
-    genres = re.findall(rf"\((\w+):{DEFAULT.genre}\b", cypher)
-
-    goal, events = Path.parse(mapping.rated), re.findall(r"\[(\w+):RATED\]", cypher)
+    genre_variables = re.findall(rf"\((\w+):{DEFAULT.genre}\b", cypher)
+    rating_variables = re.findall(r"\[(\w+):RATED\]", cypher)
+    goal = Path.parse(mapping.rated)
 
     def renamed(token: re.Match[str]) -> str:
         if token["rated"]:
             return goal.pattern(token["variable"])
-        if token["property"] and token["owner"] in events:
+        if token["property"] and token["owner"] in rating_variables:
             return goal.value(token["owner"], getattr(mapping, token["property"]))
         if token["pattern"]:
             head, brace, body = token[0].partition("{")
-            keys = of_genres if f":{DEFAULT.genre}" in head else properties
+            keys = genre_properties if f":{DEFAULT.genre}" in head else properties
             parts = _PATTERN_KEY.split(brace + body)  # text, space, key, text, space, key...
             parts[::3] = [_TOKEN.sub(renamed, part) for part in parts[::3]]
             parts[2::3] = [keys.get(key, key) for key in parts[2::3]]
             return _TOKEN.sub(renamed, head) + "".join(parts)
         if name := token["property"]:
-            keys = of_genres if token["owner"] in genres else properties
+            keys = genre_properties if token["owner"] in genre_variables else properties
             return f"{token['owner']}.{keys.get(name, name)}"
         return labels.get(token["label"], token[0])
 

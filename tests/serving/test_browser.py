@@ -42,8 +42,8 @@ def test_pictures_hold_their_answer_alone_and_every_node_has_a_caption(demo, neo
     assert before < movies.count() <= 15
     expect(corner.get_by_text("SIMILAR")).to_have_count(0)
 
-    hint = paste_in_browser(page, tour.find("05-why-paths").pasteable.replace("'42'", "42"))
-    expect(hint.get_by_text("Mind the quotes")).to_be_visible()
+    hint = paste_in_browser(page, tour.find("05-why-paths").pasteable.replace("'42'", "'x'"))
+    expect(hint.get_by_text("No user has this id")).to_be_visible()
 
     schema = paste_in_browser(page, "CALL db.schema.visualization()")
     assert captions(schema, USER) + captions(schema, MOVIE) == ["User", "Movie#"]

@@ -78,6 +78,9 @@ def test_a_shop_with_integer_keys_and_its_own_names(graph, rows):
         shop.score(["commute", "lplus"])
         assert all(shop.query(name) for name in tour.names()[:12])
         assert [row["movie"] for row in shop.query("find-movie", words="item 3")] == [3]
+        text = tour.find("more-like-this", shop.session.mapping).pasteable
+        pasted = shop.session.run(text.replace("'1'", "'item 1'").replace("'blend'", "'commute'"))
+        assert pasted[0]["movie"] == shop.query("more-like-this")[0]["movie"]
     found = rows("recommend", "42", "--genre", "thriller", "--exclude", "Item 1", *maps)
     assert sorted(row["movie"] for row in found) == ["2", "3", "4", "5"]
     assert set(found[0]["because"]) <= {"6", "7", "8"}

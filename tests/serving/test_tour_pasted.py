@@ -5,6 +5,7 @@ import re
 import pytest
 
 from neorec.database import tour
+from tests.serving.test_tour import PER_USER
 
 
 @pytest.fixture
@@ -25,17 +26,17 @@ def paste(demo):
     ("name", "edits", "hint"),
     [
         ("top", {"userId": "late"}, "10-late-user"),
-        ("top", {"userId": 42}, "Mind the quotes"),
+        ("top", {"userId": 4242}, "No user"),
         ("top", {"method": "katz"}, "neorec score -m katz"),
         ("top-in-genre", {"genre": "Opera"}, "has this genre"),
-        ("why", {"movieId": "Star Wars"}, "13-find-movie"),
+        ("why", {"movieId": "No such film"}, "13-find-movie"),
         ("why", {"userId": "late"}, "10-late-user"),
         ("why-paths", {"movieId": "24"}, "neorec explain"),
         ("methods", {"userId": "nobody"}, "No user"),
         ("disagree", {"userId": "late"}, "10-late-user"),
-        ("more-like-this", {"movieId": "Toy Story"}, "13-find-movie"),
+        ("more-like-this", {"movieId": "Toy"}, "13-find-movie"),
         ("more-like-this", {"method": "lplus"}, "neorec score -m lplus"),
-        ("new-user", {"movieIds": [1, 2]}, "Mind the quotes"),
+        ("new-user", {"movieIds": ["Toy", 4242]}, "13-find-movie"),
         ("new-user", {"method": "lplus"}, "neorec score -m lplus"),
         ("late-user", {"method": "lplus"}, "neorec score -m lplus"),
         ("late-user", {"userId": "late"}, "Lower likedFrom"),
@@ -48,6 +49,45 @@ def test_an_empty_answer_is_one_row_with_a_hint(paste, rate, name, edits, hint):
     rate("late", ["1"], stars=3)
     [row] = paste(name, **edits)
     assert hint in str(row)
+
+
+@pytest.mark.parametrize("name", PER_USER)
+def test_a_users_id_needs_no_quotes(paste, name):
+    assert paste(name, userId=42) == paste(name)
+
+
+def test_a_movie_may_be_given_by_title_or_by_an_id_without_quotes(demo, paste):
+    second = demo.query("top")[1]
+    for name in "why", "why-paths", "more-like-this":
+        expected = paste(name, movieId=second["movie"])
+        assert len(expected) > 1
+        for given in int(second["movie"]), second["title"], second["title"][:-7].upper():
+            assert paste(name, movieId=given) == expected
+    assert paste("new-user", movieIds=["Toy Story", 2, "3"]) == paste("new-user")
+
+
+def test_an_id_wins_over_a_title_and_a_shared_title_is_not_guessed(demo, paste):
+    expected = paste("more-like-this")
+    demo.session.run(
+        "UNWIND ['1 (2000)', 'Toy Story (2030)'] AS title "
+        "CREATE (:Movie {movieId: title + '!', title: title, scratch: true})"
+    )
+    assert paste("more-like-this", movieId=1) == paste("more-like-this") == expected
+    assert "13-find-movie" in str(paste("more-like-this", movieId="Toy Story"))
+
+
+@pytest.mark.parametrize("name", ["why", "why-paths", "more-like-this", "new-user"])
+def test_a_right_id_reads_no_other_movies_title(demo, name):
+    def database_hits():
+        with demo.session.connection() as connection:
+            steps = [connection.run(f"PROFILE {tour.find(name).pasteable}").consume().profile]
+        for step in steps:
+            steps += step.get("children", [])
+        return sum(step["dbHits"] for step in steps)
+
+    before = database_hits()
+    demo.session.run("UNWIND range(1, 500) AS i CREATE (:Movie {movieId: 'x' + i, scratch: true})")
+    assert database_hits() < before + 100
 
 
 def test_a_program_gets_no_hint_and_every_digit(demo, paste, rate):
