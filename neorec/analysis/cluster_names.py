@@ -7,8 +7,8 @@ import pandas as pd
 
 from neorec.data.dataset import Dataset
 
-MOST = 0.6  # A trait names a cluster if this share of its movies has it,
-LIFT = 1.5  # and that is this many times the share among all movies.
+# A trait names a cluster if MAJORITY of its movies have it, and LIFT times the share of all movies.
+MAJORITY, LIFT = 0.6, 1.5
 SPAN = 0.75  # the share of a cluster's movies that its `years` cover
 GENRES, BEST_KNOWN = 3, 3
 
@@ -24,7 +24,7 @@ def describe(data: Dataset, groups: list[np.ndarray]) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "name": _distinct(traits, examples),
-            "years": [span and _written(*span) for span in spans],
+            "years": [span and _span_text(*span) for span in spans],
             "genres": [_leading_genres(data, group) for group in groups],
             "best_known": [_best_known(data, group) for group in groups],
         }
@@ -35,20 +35,21 @@ def _traits(data: Dataset, group: np.ndarray) -> str:
     """Such as "Horror", "Rarely rated" or "Comedy, mostly 1993 to 1995". It may be empty."""
     low, high = np.quantile(data.popularity, [1 / 3, 0.8])
     candidates = {"Rarely rated": data.popularity < low, "Widely rated": data.popularity > high}
-    found = [name for name, holds in candidates.items() if _marks(holds, group)]
+    found = [name for name, holds in candidates.items() if _sets_apart(holds, group)]
     if genres := data.links.get("genre"):
         for name in _leading_genres(data, group)[:2]:
             column = genres.matrix[:, genres.names.positions([name])].toarray().ravel()
-            found += [name] if _marks(column, group) else []
+            if _sets_apart(column, group):
+                found.append(name)
     span = _span(data.years[group])
-    if span and _marks((span[0] <= data.years) & (data.years <= span[1]), group):
-        found.append(f"{'mostly' if found else 'Mostly releases of'} {_written(*span)}")
+    if span and _sets_apart((span[0] <= data.years) & (data.years <= span[1]), group):
+        found.append(f"{'mostly' if found else 'Mostly releases of'} {_span_text(*span)}")
     return ", ".join(found)
 
 
-def _marks(holds: np.ndarray, group: np.ndarray) -> bool:
+def _sets_apart(holds: np.ndarray, group: np.ndarray) -> bool:
     """Whether a trait, which `holds` for some of all movies, sets the group apart."""
-    return holds[group].mean() >= max(MOST, LIFT * holds.mean())
+    return holds[group].mean() >= max(MAJORITY, LIFT * holds.mean())
 
 
 def _distinct(traits: list[str], examples: list[str]) -> list[str]:
@@ -72,7 +73,7 @@ def _span(years: np.ndarray) -> tuple[int, int] | None:
     return int(firsts[shortest]), int(lasts[shortest])
 
 
-def _written(first: int, last: int) -> str:
+def _span_text(first: int, last: int) -> str:
     return str(first) if first == last else f"{first} to {last}"
 
 
@@ -86,6 +87,5 @@ def _leading_genres(data: Dataset, group: np.ndarray) -> list[str]:
 
 
 def _best_known(data: Dataset, group: np.ndarray) -> list[str]:
-    return data.titles[
-        group[np.argsort(-data.popularity[group], kind="stable")[:BEST_KNOWN]]
-    ].tolist()
+    most_rated_first = group[np.argsort(-data.popularity[group], kind="stable")]
+    return data.titles[most_rated_first[:BEST_KNOWN]].tolist()

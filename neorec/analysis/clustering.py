@@ -7,15 +7,15 @@ import pandas as pd
 
 from neorec import progress
 from neorec.analysis import cluster_names, coordinates, scikit_learn
-from neorec.analysis.network import MOVIE, POINT, AnyGraph, Network
-from neorec.analysis.proximity import known_distance
+from neorec.analysis.network import MOVIE, ONLY_LOOPS, POINT, AnyGraph, Network
+from neorec.analysis.proximity import checked_distance
 from neorec.errors import InvalidInput
 from neorec.linalg.matrices import reciprocal
 
 USUAL_CLUSTERS, MOST_CLUSTERS = 12, 100
 EXACT = 2_000  # nodes, up to which plain commute time keeps every axis
-AXES = 24  # or twice the number of clusters
-SHRINKAGE = 10  # ratings
+AXES = 24  # kept otherwise, or twice the number of clusters if that is more
+SHRINKAGE = 10  # ratings, added to each node's degree
 SMALLEST_SHARE = 0.1  # of an average cluster: a smaller component gets no cluster of its own
 TYPICAL = 4  # members that describe a cluster
 
@@ -49,32 +49,33 @@ def clusters(
     >>> clusters(neorec.read("demo"), k=6).summary
     """
     network = Network.of(graph)
-    return clustered(network, embed_components(network, k, distance), seed)
+    return cluster_components(network, embed_components(network, k, distance), seed)
 
 
 def embed_components(network: Network, k: int | None, distance: str | None) -> list[Component]:
     """The points to cluster in each component that is large enough."""
     scikit_learn.module("cluster")  # If it is missing, say so before the long part.
     of_points = network.nodes["label"].iloc[0] == POINT  # whose degrees are all much alike
-    distance = known_distance(distance or ("commute" if of_points else "cosine"))
+    distance = checked_distance(distance or ("commute" if of_points else "cosine"))
     component = network.laplacian.component
     wanted = _to_cluster(network) & (network.laplacian.size > 1)
     most = min(MOST_CLUSTERS, wanted.sum())
     if not most:
-        raise InvalidInput("No edge of this graph joins two nodes. Check the edge list.")
-    k = int(np.clip(np.sqrt(wanted.sum() / 4), min(2, most), USUAL_CLUSTERS)) if k is None else k
+        raise InvalidInput(ONLY_LOOPS)
+    if k is None:
+        k = int(np.clip(np.sqrt(wanted.sum() / 4), min(2, most), USUAL_CLUSTERS))
     if not 1 <= k <= most:
         raise InvalidInput(f"This graph can be cut into 1 to {most} clusters, not {k}.")
     embedded = []
     with progress.task("Embedding the graph"):
-        for part, share in _shares(np.bincount(component[wanted]), k).items():
+        for part, share in _clusters_per_component(np.bincount(component[wanted]), k).items():
             nodes = np.flatnonzero(component == part)
             points = _points(network, nodes, distance, max(AXES, 2 * share))
             embedded.append(Component(nodes[wanted[nodes]], points[wanted[nodes]], share))
     return embedded
 
 
-def clustered(network: Network, embedded: list[Component], seed: int) -> Clusters:
+def cluster_components(network: Network, embedded: list[Component], seed: int) -> Clusters:
     """Run k-means in each component, and describe the clusters."""
     # Well-known movies are placed more surely, so they weigh more in where a centre lies.
     weight = np.sqrt(1 + network.data.popularity) if network.data else np.ones(len(network))
@@ -91,11 +92,12 @@ def clustered(network: Network, embedded: list[Component], seed: int) -> Cluster
 
 
 def _to_cluster(network: Network) -> np.ndarray:
+    """A mask of the movies, or of all nodes in a graph that has none."""
     return network.labelled(MOVIE if network.data else None)
 
 
-def _shares(sizes: np.ndarray, k: int) -> dict[int, int]:
-    """Deal k clusters to components: one to each sizeable one, the rest by size."""
+def _clusters_per_component(sizes: np.ndarray, k: int) -> dict[int, int]:
+    """Divide k clusters among the components: one for each sizeable one, the rest by size."""
     largest = np.argsort(-sizes, kind="stable")[:k]
     smallest = min(SMALLEST_SHARE * sizes.sum() / k, sizes.max())
     shares = {int(part): 1 for part in largest if sizes[part] >= smallest}

@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.sparse import linalg
 
 from neorec import progress
-from neorec.analysis.network import AnyGraph, Network
+from neorec.analysis.network import ONLY_LOOPS, AnyGraph, Network
 from neorec.errors import InvalidInput, TooLarge, option
 from neorec.linalg.spectrum import principal_axes
 
@@ -23,7 +23,7 @@ def embedding(graph: AnyGraph) -> pd.DataFrame:
 
     >>> embedding(pd.DataFrame({"source": ["a", "b"], "target": ["b", "c"]}))  # axis1, axis2
     """
-    return _placed(graph, commute_coordinates)
+    return _coordinate_table(graph, commute_coordinates)
 
 
 def principal_components(graph: AnyGraph, axes: int = 2) -> pd.DataFrame:
@@ -31,7 +31,7 @@ def principal_components(graph: AnyGraph, axes: int = 2) -> pd.DataFrame:
 
     >>> principal_components(neorec.read("demo"), axes=3)  # label, id, name, axis1, axis2, axis3
     """
-    return _placed(graph, partial(commute_coordinates, axes=_checked(axes)))
+    return _coordinate_table(graph, partial(commute_coordinates, axes=_checked_axes(axes)))
 
 
 def correspondence(graph: AnyGraph, axes: int = 2) -> pd.DataFrame:
@@ -44,10 +44,10 @@ def correspondence(graph: AnyGraph, axes: int = 2) -> pd.DataFrame:
 
     def place(network: Network, nodes: np.ndarray) -> np.ndarray:
         mass = network.laplacian.degree[nodes]
-        values, vectors = _walk_axes(network.among(nodes), mass, _checked(axes))
+        values, vectors = _normalised_eigenpairs(network.among(nodes), mass, _checked_axes(axes))
         return vectors * values * np.sqrt(mass.sum() / mass)[:, None]
 
-    return _placed(graph, place)
+    return _coordinate_table(graph, place)
 
 
 def commute_coordinates(network: Network, nodes: np.ndarray, axes: int | None = None) -> np.ndarray:
@@ -64,20 +64,20 @@ def commute_coordinates(network: Network, nodes: np.ndarray, axes: int | None = 
 def directions(adjacency: sparse.csr_array, axes: int, shrinkage: float) -> np.ndarray:
     """Which way each node of a connected graph lies from the embedding's centre, as a unit vector.
 
-    How far out a node lies says little more than its degree; the direction says whom it is near.
+    A node's distance from the centre mostly reflects its degree, so only the direction is kept.
     `shrinkage` is added to each degree, so that no handful of rare nodes takes an axis for itself.
     """
-    values, vectors = _walk_axes(adjacency, adjacency.sum(axis=1) + shrinkage, axes)
+    values, vectors = _normalised_eigenpairs(adjacency, adjacency.sum(axis=1) + shrinkage, axes)
     # An axis adds 1 / (1 - v) = 1 + v + v^2 / (1 - v) to commute time. The first two terms sum,
     # over all axes, to the degrees and the direct edge; the third is the rest of the graph.
     points = vectors * values / np.sqrt(np.maximum(1 - values, 1e-12))
     return points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-12)
 
 
-def _walk_axes(
+def _normalised_eigenpairs(
     adjacency: sparse.csr_array, mass: np.ndarray, axes: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The walk's slowest modes after the stationary one, in symmetric form."""
+    """The leading eigenvalues and eigenvectors of M^-1/2 A M^-1/2, less the trivial first pair."""
     scale = sparse.diags_array(mass**-0.5)
     walk = scale @ adjacency @ scale
     if len(mass) <= max(SMALL, axes + 2):
@@ -98,24 +98,26 @@ def _walk_axes(
     return np.where(values > 1e-9, values, 0)[leading], vectors[:, leading]
 
 
-def _placed(graph: AnyGraph, place: Callable[[Network, np.ndarray], np.ndarray]) -> pd.DataFrame:
-    """The largest component's nodes with `axis1`, `axis2`... No walk relates the others to them."""
+def _coordinate_table(
+    graph: AnyGraph, place: Callable[[Network, np.ndarray], np.ndarray]
+) -> pd.DataFrame:
+    """The nodes of the largest component, with their coordinates as `axis1`, `axis2`..."""
     network = Network.of(graph)
     component = network.laplacian.component
     nodes = np.flatnonzero(component == np.bincount(component).argmax())
     if len(nodes) < 2:
-        raise InvalidInput("No edge of this graph joins two nodes. Check the edge list.")
+        raise InvalidInput(ONLY_LOOPS)
     if left_out := len(network) - len(nodes):
         progress.log.info(f"Left out {left_out:,} nodes that lie outside the largest component.")
     with progress.task("Finding axes"):
         points = place(network, nodes)
-    # An axis has no sign of its own: point each at its farthest node, so that runs agree.
+    # The sign of an axis is arbitrary. Make its farthest node positive, so that runs agree.
     points = points * np.sign(points[np.abs(points).argmax(axis=0), np.arange(points.shape[1])])
     axes = pd.DataFrame(points).rename(columns=lambda axis: f"axis{axis + 1}")
     return pd.concat([network.nodes.iloc[nodes].reset_index(drop=True), axes], axis=1)
 
 
-def _checked(axes: int) -> int:
+def _checked_axes(axes: int) -> int:
     if not 1 <= axes <= MOST_AXES:
         raise InvalidInput(f"Ask for 1 to {MOST_AXES} axes, not {axes}.")
     return axes

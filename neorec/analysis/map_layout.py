@@ -21,7 +21,7 @@ VIEWS = ("taste", *AXES)
 def by_taste(embedded: list[Component], popularity: np.ndarray, seed: int) -> np.ndarray:
     """Flatten the movies' directions by t-SNE, which keeps neighbours together.
 
-    Only the best-known movies take part, as landmarks. Each other one goes beside its nearest.
+    It places the most rated movies, as landmarks. Each other movie goes beside its nearest one.
     """
     movies = np.concatenate([component.nodes for component in embedded])
     points = linalg.block_diag(*(component.points for component in embedded)).astype(np.float32)
@@ -29,7 +29,7 @@ def by_taste(embedded: list[Component], popularity: np.ndarray, seed: int) -> np
     landmarks, others = order[:LANDMARKS], order[LANDMARKS:]
     rng = np.random.default_rng(seed)
     with progress.task("Laying out the map"):
-        flat = _flattened(points[landmarks], rng)
+        flat = _tsne(points[landmarks], rng)
     place = np.full((len(popularity), 2), np.nan)
     place[movies[landmarks]] = flat
     if len(others):
@@ -40,7 +40,7 @@ def by_taste(embedded: list[Component], popularity: np.ndarray, seed: int) -> np
     return place
 
 
-def _flattened(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _tsne(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     if len(points) < 4:
         return _circle(len(points))
     # t-SNE starts from the principal axes, which identical points do not have.

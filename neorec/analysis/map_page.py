@@ -38,10 +38,18 @@ def movie_map(
     k: int | None = None,
     seed: int = 0,
 ) -> str:
-    """The page, as text. `view` is "taste", "commute" or "correspondence".
+    """A map of the movies, as the text of one HTML page.
 
-    `toward` gives the discriminant view instead. A `user`'s history is marked, along with the
-    movies `recommended` (by default, by `blend`). `k` is the number of clusters to colour by.
+    Args:
+        data: The ratings, from `neorec.read` or `graph.export`.
+        user: A user whose history and recommendations are marked.
+        recommended: The ids of the movies to mark as recommended. By default, those of `blend`.
+        view: "taste", "commute" or "correspondence".
+        toward: Two or more movies or genres, for the discriminant view in place of `view`.
+        k: The number of clusters to colour by.
+        seed: For the layout and the clusters.
+
+    >>> page = movie_map(neorec.read("demo"), user="1")
     """
     if not isinstance(data, Dataset):
         raise InvalidInput("The map shows movies. For another graph, use its principal components.")
@@ -66,7 +74,7 @@ def movie_map(
         raise InvalidInput("No movie is connected to all of these references. Choose others.")
     if not shown.all():
         progress.log.info(f"{(~shown).sum():,} movies are not on the map: no walk reaches them.")
-    clusters = clustering.clustered(network, embedded, seed)
+    clusters = clustering.cluster_components(network, embedded, seed)
     content = {
         "caption": CAPTIONS["references" if toward else view],
         "movies": _movies(data, place, shown, clusters.members["cluster"], embedded),
@@ -135,16 +143,16 @@ def _records(table: pd.DataFrame) -> list[dict]:
 
 
 def _genres(data: Dataset, place: np.ndarray, shown: np.ndarray) -> list[list[int]]:
-    """Each movie's genres. The first, which colours it, best marks its surroundings."""
+    """Each movie's genres. The first, which colours it, is the most typical of its surroundings."""
     if "genre" not in data.links:
         return [[] for _ in place]
     member = data.links["genre"].matrix[shown]
     _, around = KDTree(place).query(place, range(1, min(SURROUNDINGS, len(place)) + 1))
     nearby = sum(member[column] for column in around.T) + member
-    marks = member.multiply(nearby).multiply(np.maximum(member.sum(axis=0), 1) ** -0.5).tolil()
+    typical = member.multiply(nearby).multiply(np.maximum(member.sum(axis=0), 1) ** -0.5).tolil()
     return [
         [int(genres[at]) for at in np.argsort(strengths)[::-1]]
-        for genres, strengths in zip(marks.rows, marks.data, strict=True)
+        for genres, strengths in zip(typical.rows, typical.data, strict=True)
     ]
 
 

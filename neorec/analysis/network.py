@@ -23,6 +23,7 @@ TOO_LARGE = (
     f"Commute times are limited to graphs of {MOST_SOLVED:,} nodes "
     "(for ratings: movies or users, whichever are fewer)."
 )
+ONLY_LOOPS = "No edge of this graph joins two nodes. Check the edge list."
 LISTED = 10  # of the movies that an ambiguous title fits
 
 
@@ -51,8 +52,8 @@ class Network:
     @classmethod
     def of_edges(cls, edges: pd.DataFrame, directed: bool = True) -> "Network":
         """From an edge list. The weights of a repeated edge add up."""
-        named_ends = {"source", "target"} <= set(edges)
-        if not named_ends or edges[["source", "target"]].isna().any(axis=None):
+        has_ends = {"source", "target"} <= set(edges)
+        if not has_ends or edges[["source", "target"]].isna().any(axis=None):
             raise InvalidInput("An edge list needs a `source` and a `target` in every row.")
         given = edges.get("weight", pd.Series(1.0, edges.index))
         weight = pd.to_numeric(given, errors="coerce").to_numpy(np.float64, na_value=np.nan)
@@ -62,7 +63,7 @@ class Network:
         ends = ids.find(edges["source"]), ids.find(edges["target"])
         matrix = sparse.csr_array((weight, ends), shape=(len(ids), len(ids)))
         matrix.eliminate_zeros()
-        return cls(named(NODE, ids.index), matrix if directed else matrix.maximum(matrix.T))
+        return cls(node_table(NODE, ids.index), matrix if directed else matrix.maximum(matrix.T))
 
     @classmethod
     def _of_ratings(cls, data: Dataset) -> "Network":
@@ -71,9 +72,9 @@ class Network:
                 f"There are no ratings to analyse. Load some, or lower {option('min_rating')}."
             )
         kinds = [
-            named(MOVIE, data.movies.index, data.titles),
-            named(USER, data.users.index),
-            *(named(kind.capitalize(), x.names.index) for kind, x in data.walk_links.items()),
+            node_table(MOVIE, data.movies.index, data.titles),
+            node_table(USER, data.users.index),
+            *(node_table(kind.capitalize(), x.names.index) for kind, x in data.walk_links.items()),
         ]
         return cls(pd.concat(kinds, ignore_index=True), Laplacian.of_dataset(data).adjacency, data)
 
@@ -92,7 +93,7 @@ class Network:
 
     @property
     def solvable(self) -> bool:
-        """Whether commute times can be had in minutes at worst."""
+        """Whether the graph is small enough for commute times."""
         return self.laplacian.inner.shape[0] <= MOST_SOLVED
 
     @cached_property
@@ -106,9 +107,9 @@ class Network:
 
     @cached_property
     def inner_products(self) -> Pseudoinverse:
-        """Between nodes of the embedding, seen from where the walk spends its time on average.
+        """L+, centred on the degree-weighted mean of the nodes.
 
-        Distances are those of L+, whose own centre is pulled aside by the many rare nodes.
+        Distances stay the same. The plain mean would be dominated by the many rare nodes.
         """
         return replace(self.pseudoinverse, by_degree=True)
 
@@ -142,7 +143,7 @@ class Network:
         text = str(node)
         label, _, rest = text.partition(":")
         labels = self.nodes["label"].str.casefold()
-        found = self._called(text, self.nodes) or self._called(
+        found = self._matching(text, self.nodes) or self._matching(
             rest, self.nodes[labels == label.casefold()]
         )
         if not found:
@@ -156,7 +157,7 @@ class Network:
             raise InvalidInput(f"{text!r} fits {len(found)} movies. Give the id of one: {choices}")
         return found[0]
 
-    def _called(self, text: str, among: pd.DataFrame) -> list[int]:
+    def _matching(self, text: str, among: pd.DataFrame) -> list[int]:
         """The first node with this id or, failing that, all that it could be the name of."""
         if exact := among.index[among["id"] == text].tolist():
             return exact[:1]
@@ -173,7 +174,7 @@ class Network:
 AnyGraph: TypeAlias = Dataset | pd.DataFrame | Network
 
 
-def named(label: str, ids: pd.Index, names: np.ndarray | None = None) -> pd.DataFrame:
+def node_table(label: str, ids: pd.Index, names: np.ndarray | None = None) -> pd.DataFrame:
     """Rows of `Network.nodes`. A node with no name goes by its id."""
     columns = {"label": label, "id": ids, "name": ids if names is None else names}
     return pd.DataFrame(columns, dtype="str")

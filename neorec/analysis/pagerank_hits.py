@@ -21,22 +21,26 @@ def pagerank(weights: sparse.csr_array, damping: float, restart: np.ndarray) -> 
 
 
 def _long_run(step: sparse.csr_array, restart: np.ndarray) -> np.ndarray:
-    """Each trap (a part that no edge leaves) spreads what falls into it by its stationary law."""
+    """PageRank with a damping of 1, up to scale.
+
+    The walk ends up in a closed class: a strongly connected part that no edge leaves. Each class
+    spreads the probability that it absorbs over its nodes, by its stationary distribution.
+    """
     count, part = csgraph.connected_components(step, connection="strong")
     edges = step.tocoo()
-    is_trap = np.bincount(part[edges.row], minlength=count) > 0
-    is_trap[part[edges.row[part[edges.row] != part[edges.col]]]] = False
-    trapped = is_trap[part]
-    arrivals = _visits(scaled_rows(step, ~trapped), restart)
-    caught = np.bincount(part, arrivals * trapped)
-    if not caught.any():
+    is_closed = np.bincount(part[edges.row], minlength=count) > 0
+    is_closed[part[edges.row[part[edges.row] != part[edges.col]]]] = False
+    recurrent = is_closed[part]
+    arrivals = _visits(scaled_rows(step, ~recurrent), restart)
+    absorbed = np.bincount(part, arrivals * recurrent)
+    if not absorbed.any():
         return arrivals
-    # The stationary law is proportional to the visits between two returns to any one node.
+    # The stationary distribution is proportional to the visits between two returns to any one node.
     busiest_first = np.argsort(-step.sum(axis=0), kind="stable")
     home = np.zeros(len(part))
-    home[busiest_first[np.unique(part[busiest_first], return_index=True)[1][is_trap]]] = 1
-    tour = _visits(step @ sparse.diags_array(trapped * (1 - home)), home)
-    return tour * (caught * reciprocal(np.bincount(part, tour)))[part]
+    home[busiest_first[np.unique(part[busiest_first], return_index=True)[1][is_closed]]] = 1
+    excursion = _visits(step @ sparse.diags_array(recurrent * (1 - home)), home)
+    return excursion * (absorbed * reciprocal(np.bincount(part, excursion)))[part]
 
 
 def _visits(step: sparse.csr_array, start: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.spatial import KDTree
 
-from neorec.analysis.network import POINT, Network, named
+from neorec.analysis.network import POINT, Network, node_table
 from neorec.errors import InvalidInput, TooLarge
 from neorec.parallel import kernel
 
@@ -30,11 +30,11 @@ def neighbour_graph(points: pd.DataFrame | np.ndarray) -> Network:
     pairs = np.unique(np.sort([source, target.ravel()], axis=0), axis=1)
     source, target = pairs[:, pairs[0] != pairs[1]]
     length = np.linalg.norm(place[source] - place[target], axis=1)
-    typical = np.median(length[length > 0]) if length.any() else 1.0
+    median = np.median(length[length > 0]) if length.any() else 1.0
     # The floor keeps the Laplacian well conditioned however far apart two groups lie.
-    weight = np.maximum(1 / (1 + (length / typical) ** FALL_OFF), 1e-7)
+    weight = np.maximum(1 / (1 + (length / median) ** FALL_OFF), 1e-7)
     upper = sparse.csr_array((weight, (source, target)), shape=(count, count))
-    return Network(named(POINT, table.index.astype("str")), upper + upper.T)
+    return Network(node_table(POINT, table.index.astype("str")), upper + upper.T)
 
 
 def _coordinates(table: pd.DataFrame) -> np.ndarray:
@@ -51,7 +51,7 @@ def _coordinates(table: pd.DataFrame) -> np.ndarray:
 def _spanning_tree(place: np.ndarray) -> np.ndarray:
     """Each point's parent, by Prim's algorithm. SciPy's would need all n x n distances at once."""
     parent = np.zeros(len(place), np.int64)
-    gap = np.full(len(place), np.inf)
+    distance = np.full(len(place), np.inf)
     outside = np.ones(len(place), np.bool_)
     newest = 0
     for _ in range(len(place) - 1):
@@ -63,9 +63,9 @@ def _spanning_tree(place: np.ndarray) -> np.ndarray:
             square = 0.0
             for axis in range(place.shape[1]):
                 square += (place[point, axis] - place[newest, axis]) ** 2
-            if square < gap[point]:
-                gap[point], parent[point] = square, newest
-            if closest < 0 or gap[point] < gap[closest]:
+            if square < distance[point]:
+                distance[point], parent[point] = square, newest
+            if closest < 0 or distance[point] < distance[closest]:
                 closest = point
         newest = closest
     return parent

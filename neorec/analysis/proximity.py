@@ -19,7 +19,7 @@ def commute_times(graph: AnyGraph, nodes: str | Iterable[str]) -> pd.DataFrame:
     """
     network = Network.of(graph)
     chosen = network.find_all(nodes)
-    return _with_columns(network, chosen, _measures(network, chosen)[0])
+    return _with_columns(network, chosen, _times_and_cosines(network, chosen)[0])
 
 
 def discriminant(graph: AnyGraph, references: str | Iterable[str]) -> pd.DataFrame:
@@ -31,7 +31,7 @@ def discriminant(graph: AnyGraph, references: str | Iterable[str]) -> pd.DataFra
     """
     network = Network.of(graph)
     chosen = network.find_all(references)
-    return _with_columns(network, chosen, _measures(network, chosen)[1])
+    return _with_columns(network, chosen, _times_and_cosines(network, chosen)[1])
 
 
 def nearest(
@@ -49,16 +49,16 @@ def nearest(
     >>> nearest(neorec.read("demo"), "Toy Story", k=5, label="movie")
     """
     k, network = checked_length(k), Network.of(graph)
-    distance = known_distance(distance or ("cosine" if network.data else "commute"))
+    distance = checked_distance(distance or ("cosine" if network.data else "commute"))
     origin, wanted = network.find(node), network.labelled(label)
-    (time,), (cosine,) = _measures(network, np.array([origin]))
+    (time,), (cosine,) = _times_and_cosines(network, np.array([origin]))
     others = np.flatnonzero(wanted & np.isfinite(time) & (np.arange(len(network)) != origin))
     order = np.argsort((time if distance == "commute" else -cosine)[others], kind="stable")
     table = network.table(commute_time=time, similarity=cosine)
     return table.iloc[others[order[:k]]].reset_index(drop=True)
 
 
-def known_distance(distance: str) -> str:
+def checked_distance(distance: str) -> str:
     if distance not in DISTANCES:
         raise InvalidInput(
             f"There is no distance {distance!r}. Choose from: {', '.join(DISTANCES)}."
@@ -66,7 +66,7 @@ def known_distance(distance: str) -> str:
     return str(distance)
 
 
-def _measures(network: Network, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _times_and_cosines(network: Network, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Commute times and cosines, from each chosen node to all."""
     if not len(chosen):
         raise InvalidInput("Name at least one node to measure from.")

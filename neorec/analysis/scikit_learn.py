@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from types import ModuleType
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import threadpool_limits
 
 from neorec import parallel
 from neorec.errors import Unavailable
@@ -25,6 +25,5 @@ def module(name: str) -> ModuleType:
 @contextmanager
 def one_thread() -> Iterator[None]:
     """Hold scikit-learn to one thread, so that no result depends on the number of cores."""
-    openmp = ThreadpoolController().select(user_api="openmp")
-    with parallel.one_blas_thread(), openmp.limit(limits=1):
+    with parallel.one_blas_thread(), threadpool_limits(1, "openmp"):
         yield

@@ -69,7 +69,7 @@ def evaluate(
     >>> neorec.evaluate(neorec.read("demo"), ["lplus", "bpr"], split="latest:5")
     """
     chosen, cutoffs = _labelled(named.chosen(methods)), checked_cutoffs(listed(cutoffs))
-    # The trade that variety makes shows only beside the plain lists.
+    # Variety 0 is always measured, to compare the others with.
     varieties = sorted({0.0, *(float(checked_variety(value)) for value in listed(variety))})
     data = sources.as_dataset(data).with_options(genres, weight, min_rating)
     test = None if test is None else sources.as_dataset(test)
@@ -145,12 +145,16 @@ def _timed(work: Callable[..., T], *arguments: Any, **options: Any) -> tuple[T, 
 
 
 def _labelled(recommenders: list[named.Recommender]) -> dict[str, named.Recommender]:
-    """Each by its name, followed by the parameters that tell it from its namesakes."""
-    settings, labelled = [(each, each.create().parameters) for each in recommenders], {}
-    for each, own in settings:
-        namesakes = [theirs for other, theirs in settings if other.name == each.name]
-        marks = [f"{key}={x}" for key, x in own.items() if any(p.get(key) != x for p in namesakes)]
-        labelled[" ".join([each.name, *marks])] = each
+    """Each under its name. Those that share a name add the parameters in which they differ."""
+    labelled = {}
+    for each in recommenders:
+        same_name = [other.create().parameters for other in recommenders if other.name == each.name]
+        differences = [
+            f"{key}={value}"
+            for key, value in each.create().parameters.items()
+            if any(other.get(key) != value for other in same_name)
+        ]
+        labelled[" ".join([each.name, *differences])] = each
     return labelled
 
 

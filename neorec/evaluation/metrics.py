@@ -42,8 +42,14 @@ def measure(
 ) -> Measurement:
     """How well `model` ranks ratings that it was not fitted on.
 
-    Coverage and popularity describe the lists at the first cut-off. `among` is a mask of the
-    movies to rank, in place of all.
+    Args:
+        model: From `neorec.fit`.
+        held_out: The ratings to find.
+        relevant, cutoffs: As for `neorec.evaluate`. Coverage and popularity use the first cut-off.
+        among: A mask of the movies to rank, in place of all.
+
+    >>> fold = next(folds_of(data, "random"))
+    >>> measure(neorec.fit("bpr", fold.train), fold.held_out).means
     """
     data, cutoffs = model.data, checked_cutoffs(cutoffs)
     among = np.ones(len(data.movies), bool) if among is None else among
@@ -88,7 +94,7 @@ def _rank(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """`ranks.standings` and `ranks.exposure` for all users, a block at a time."""
     data = model.data
-    audience = np.bincount(data.ratings.movie, minlength=len(data.movies)) / len(data.users)
+    rated_by = np.bincount(data.ratings.movie, minlength=len(data.movies)) / len(data.users)
 
     def rank(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         block = users[rows]
@@ -96,7 +102,7 @@ def _rank(
         if np.isnan(scores.max()):
             raise InvalidInput(f"{model.name} gave a score that is not a number.")
         standings = ranks.standings(scores, block, wanted.offsets, wanted.movie)
-        return standings, *ranks.exposure(scores, min(k, len(among)), audience)
+        return standings, *ranks.exposure(scores, min(k, len(among)), rated_by)
 
     standings, unlisted, popularity = [], np.ones(len(among)), []
     with progress.task(f"Ranking with {model.name}", len(users)) as advance:
@@ -114,7 +120,7 @@ def _accuracy(
     """Each user's metrics. A relevant movie is equally likely at each rank in `(above, last]`."""
     above, tied, hits_above, hits_tied = standings
     owner = np.repeat(np.arange(len(n_relevant)), n_relevant)
-    # Seen movies share minus infinity with those out of reach, but take no rank.
+    # Seen movies tie with unreachable ones at minus infinity, but have no rank.
     last = np.minimum(above + tied, candidates[owner])
     tied = last - above
     rank = np.arange(1, candidates.max() + 1)

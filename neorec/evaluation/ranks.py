@@ -29,31 +29,32 @@ def standings(
 
 
 @kernel
-def _count(scores: np.ndarray, bars: np.ndarray, above: np.ndarray, tied: np.ndarray) -> None:
-    """For each of the ascending `bars`, how many scores exceed it and how many equal it."""
-    if len(bars) <= FEW:
-        for index, bar in enumerate(bars):
+def _count(scores: np.ndarray, thresholds: np.ndarray, above: np.ndarray, tied: np.ndarray) -> None:
+    """For each of the ascending `thresholds`, how many scores exceed it and how many equal it."""
+    if len(thresholds) <= FEW:
+        for index, threshold in enumerate(thresholds):
             higher = equal = np.int32(0)
             for column in range(len(scores)):
-                higher = np.int32(higher + (scores[column] > bar))
-                equal = np.int32(equal + (scores[column] == bar))
+                higher = np.int32(higher + (scores[column] > threshold))
+                equal = np.int32(equal + (scores[column] == threshold))
             above[index], tied[index] = higher, equal
         return
-    clearing, meeting = np.zeros(len(bars) + 1, np.int64), np.zeros(len(bars), np.int64)
+    histogram = np.zeros(len(thresholds) + 1, np.int64)  # of the thresholds that a score exceeds
+    equal_to = np.zeros(len(thresholds), np.int64)
     for score in scores:
-        cleared = np.searchsorted(bars, score)
-        clearing[cleared] += 1
-        if cleared < len(bars) and bars[cleared] == score:
-            meeting[cleared] += 1
-    above[:] = len(scores) - np.cumsum(clearing)[:-1]
-    tied[:] = meeting[np.searchsorted(bars, bars)]
+        exceeded = np.searchsorted(thresholds, score)
+        histogram[exceeded] += 1
+        if exceeded < len(thresholds) and thresholds[exceeded] == score:
+            equal_to[exceeded] += 1
+    above[:] = len(scores) - np.cumsum(histogram)[:-1]
+    tied[:] = equal_to[np.searchsorted(thresholds, thresholds)]
 
 
 @kernel
 def exposure(scores: np.ndarray, k: int, popularity: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each movie's chance of being in no row's top k, and the mean popularity of each top k.
 
-    Movies tied at the cut share the places left. One that is out of reach is in no list.
+    Movies tied at rank k share the remaining places. One that scores minus infinity is in no list.
     """
     unlisted, mean_popularity = np.ones(scores.shape[1]), np.full(len(scores), np.nan)
     place, value = np.empty(k + 1, np.int32), np.empty(k + 1)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -31,7 +30,7 @@ class Fold:
 
     @property
     def shared(self) -> Shared:
-        """A fresh one for a fit on `train`."""
+        """What to pass to a fit on `train`. It is new each time, so that fits share no work."""
         return Shared(self.train, self.question)
 
 
@@ -44,8 +43,7 @@ def folds_of(
     if test is not None:
         return iter([_given(data, test)])
     name, size = parse(split)
-    question = SPLITS[name].asks(data, size)
-    return (replace(fold, question=question) for fold in SPLITS[name].make(data, size, seed))
+    return SPLITS[name].make(data, size, seed)
 
 
 def parse(split: str) -> tuple[str, float]:
@@ -55,11 +53,11 @@ def parse(split: str) -> tuple[str, float]:
         raise InvalidInput(f"There is no split {name!r}. Choose from: {', '.join(SPLITS)}.")
     kind = SPLITS[name]
     try:
-        size = type(kind.size)(text) if colon else kind.size
+        size = type(kind.default)(text) if colon else kind.default
     except ValueError:
         size = np.nan
-    if not kind.between[0] < size < kind.between[1]:
-        raise InvalidInput(f"The {name} split takes {kind.takes}, as in {name}:{kind.size}.")
+    if not kind.bounds[0] < size < kind.bounds[1]:
+        raise InvalidInput(f"The {name} split takes {kind.takes}, as in {name}:{kind.default}.")
     return name, size
 
 
@@ -104,13 +102,13 @@ def _given(data: Dataset, test: Dataset) -> Fold:
     cold = np.zeros(len(data.movies), bool)
     cold[np.setdiff1d(held.movie, train.events.movie)] = True
     train = holdout.without_tags(train, held, _test_begins(train.ratings, held), cold)
-    fold = _fold(train, replace(data, events=held))
+    fold = _fold(train, replace(data, events=held), None)
     return replace(fold, question=_question_of(fold.train, fold.held_out.targets))
 
 
 def _question_of(train: Dataset, held: Events) -> Question:
-    """What a given test asks, as its times show."""
-    count, known = _per_user(held), train.targets
+    """The kind of split that a given test resembles most, judged by its movies and times."""
+    count, known = _median_per_user(held), train.targets
     if np.mean(np.isin(held.movie, known.movie)) < 1 / 2:
         return Question("cold", len(held) / (len(held) + len(known)))
     if held.timestamp is None or known.timestamp is None:
@@ -120,17 +118,20 @@ def _question_of(train: Dataset, held: Events) -> Question:
         return Question("later", len(held) / (len(held) + len(known)))
     if (known.timestamp > first[known.user]).any():
         return Question("any", count)
-    return Question("next", _per_user(held, by_moment=True) if train.repeats else count)
+    return Question("next", _median_per_user(held, by_moment=True) if train.repeats else count)
 
 
-def _per_user(events: Events, by_moment: bool = False) -> int:
+def _median_per_user(events: Events, by_moment: bool = False) -> int:
     """The median number of events, or of moments, among the users who have any."""
     counts = np.bincount(events.user, 1 / sequences.ages(events)[1] if by_moment else None)
     return round(np.median(counts[counts > 0]))
 
 
 def _test_begins(train: Events, held: Events) -> np.ndarray | float | None:
-    """When a test begins that follows all training, or else each user's that follows theirs."""
+    """When the test begins: one time if it follows all of training, or else a time per user.
+
+    A user whose test ratings are mixed in time with their training ratings gets infinity.
+    """
     if train.timestamp is None or held.timestamp is None:
         return None
     first = holdout.first_times(held)
@@ -140,28 +141,32 @@ def _test_begins(train: Events, held: Events) -> np.ndarray | float | None:
     return first
 
 
-def _fold(train: Dataset, held_out: Dataset, among: np.ndarray | None = None) -> Fold:
+def _fold(
+    train: Dataset, held_out: Dataset, question: Question | None, among: np.ndarray | None = None
+) -> Fold:
     """Test only users with a history or friends: others get the popular movies from any method."""
     known = train.events.counts > 0
     if train.friends:
         known |= np.diff(train.friends.matrix.indptr) > 0
-    strangers = ~known & (held_out.ratings.counts > 0)
-    held_out = held_out.where(~strangers[held_out.ratings.user])
+    no_history = ~known & (held_out.ratings.counts > 0)
+    held_out = held_out.where(~no_history[held_out.ratings.user])
     if not len(held_out.ratings):
         raise InvalidInput("No user has ratings on both sides of this split. Choose another split.")
-    if strangers.any():
-        log.info(f"Users left out because all their ratings are held out: {strangers.sum():,}.")
-    return Fold(train, held_out, among)
+    if no_history.any():
+        log.info(f"Users left out because all their ratings are held out: {no_history.sum():,}.")
+    return Fold(train, held_out, among, question)
 
 
 def _random(data: Dataset, count: float, seed: int) -> Iterator[Fold]:
-    yield _fold(*holdout.split(data, holdout.per_user(data.targets, int(count), seed)))
+    hidden = holdout.per_user(data.targets, int(count), seed)
+    yield _fold(*holdout.split(data, hidden), Question("any", count))
 
 
 def _latest(data: Dataset, count: float, seed: int) -> Iterator[Fold]:
     _timestamps(data)
     hidden = holdout.per_user(data.targets, int(count), seed, latest=True)
-    yield _fold(*holdout.split(data, hidden, holdout.first_times(data.targets.where(hidden))))
+    since = holdout.first_times(data.targets.where(hidden))
+    yield _fold(*holdout.split(data, hidden, since), Question("next", count))
 
 
 def _folds(data: Dataset, count: float, seed: int) -> Iterator[Fold]:
@@ -170,21 +175,25 @@ def _folds(data: Dataset, count: float, seed: int) -> Iterator[Fold]:
     order = np.argsort(ratings.user + np.random.default_rng(seed).random(len(ratings)))
     dealt = np.empty(len(ratings), np.int8)
     dealt[order] = np.arange(len(ratings)) % count
+    question = Question("any", max(_median_per_user(ratings) // count, 1))
     for fold in range(int(count)):
-        yield _fold(*holdout.split(data, dealt == fold))
+        yield _fold(*holdout.split(data, dealt == fold), question)
 
 
 def _time(data: Dataset, share: float, seed: int) -> Iterator[Fold]:
     timestamp = _timestamps(data)
     cut = np.nanquantile(timestamp, 1 - share)
-    yield _fold(*holdout.split(data, timestamp > cut, np.nextafter(cut, np.inf)))
+    since = np.nextafter(cut, np.inf)
+    yield _fold(*holdout.split(data, timestamp > cut, since), Question("later", share))
 
 
 def _cold(data: Dataset, share: float, seed: int) -> Iterator[Fold]:
     rated = np.random.default_rng(seed).permutation(np.unique(data.targets.movie))
     cold = np.zeros(len(data.movies), bool)
     cold[rated[: round(share * len(rated))]] = True
-    yield _fold(*holdout.split(data, cold[data.targets.movie], cold=cold), cold)
+    yield _fold(
+        *holdout.split(data, cold[data.targets.movie], cold=cold), Question("cold", share), cold
+    )
 
 
 def _timestamps(data: Dataset) -> np.ndarray:
@@ -196,41 +205,23 @@ def _timestamps(data: Dataset) -> np.ndarray:
 
 @dataclass(frozen=True)
 class _Split:
+    """A kind of split. Its size has the type of `default`, and lies strictly between `bounds`."""
+
     make: Callable[[Dataset, float, int], Iterator[Fold]]
-    asks: Callable[[Dataset, float], Question]
     description: str
-    size: float
+    default: float
     takes: str
-    between: tuple[float, float]
-
-
-def _asks(kind: Any) -> Callable[[Dataset, float], Question]:
-    return lambda data, size: Question(kind, size)
-
-
-def _asks_a_fold(data: Dataset, count: float) -> Question:
-    return Question("any", max(_per_user(data.targets) // count, 1))
+    bounds: tuple[float, float]
 
 
 _COUNT = "a whole number of ratings per user", (0, 2**31)
 _SHARE = "a share between 0 and 1", (0, 1)
-_FOLDS = f"from 2 to {MOST_FOLDS} folds", (1, MOST_FOLDS + 1)
 SPLITS = {
-    "random": _Split(
-        _random, _asks("any"), "up to {} random ratings held out per user", 10, *_COUNT
-    ),
-    "latest": _Split(
-        _latest, _asks("next"), "up to {} latest ratings held out per user", 10, *_COUNT
-    ),
-    "folds": _Split(_folds, _asks_a_fold, "{} folds", 5, *_FOLDS),
-    "time": _Split(
-        _time, _asks("later"), "the latest {:.0%} of all ratings held out", 0.2, *_SHARE
-    ),
+    "random": _Split(_random, "up to {} random ratings held out per user", 10, *_COUNT),
+    "latest": _Split(_latest, "up to {} latest ratings held out per user", 10, *_COUNT),
+    "folds": _Split(_folds, "{} folds", 5, f"from 2 to {MOST_FOLDS} folds", (1, MOST_FOLDS + 1)),
+    "time": _Split(_time, "the latest {:.0%} of all ratings held out", 0.2, *_SHARE),
     "cold": _Split(
-        _cold,
-        _asks("cold"),
-        "{:.0%} of the movies held out and ranked among themselves",
-        0.2,
-        *_SHARE,
+        _cold, "{:.0%} of the movies held out and ranked among themselves", 0.2, *_SHARE
     ),
 }

@@ -20,7 +20,7 @@ from neorec.methods import Method, create
 from neorec.recommenders import named
 from neorec.recommenders.fitting import fit
 
-optuna = lazy_loader.load("optuna")  # slow to import, and evaluating does without
+optuna = lazy_loader.load("optuna")  # slow to import, and `evaluate` does not need it
 
 RANDOM_TRIALS = 6  # before the search follows the scores
 MOST_REPEATS = 200  # this many draws in a row with nothing new mean that all has been tried
@@ -103,6 +103,7 @@ def searched(method: Method, fixed: Iterable[str] = ()) -> dict[str, tuple[Any, 
 
 
 def require_tunable(method: Method, fixed: Iterable[str]) -> dict[str, tuple[Any, Any]]:
+    """As `searched`, but it raises if there is no such parameter."""
     if not (ranges := searched(method, fixed)):
         raise InvalidInput(f"{method.name} has no parameter left to tune. See `neorec methods`.")
     return ranges
@@ -122,7 +123,8 @@ def search(
     if not 0 < seconds < math.inf or (trials is not None and trials < 1):
         raise InvalidInput("Tuning needs a budget: a positive number of seconds, and of trials.")
     defaults = create(method, **{name: method.declared()[name].default for name in ranges})
-    study, space = _study(ranges, [defaults, method], seed)
+    starts = [defaults, method]
+    study, space = _study(ranges, starts, seed)
     scores: dict[Method, float] = {}
     rows: list[dict[str, Any]] = []
     refusals, repeats, deadline = [], 0, time.perf_counter() + seconds
@@ -131,7 +133,7 @@ def search(
             started, trial = time.perf_counter(), study.ask(space)
             if rows and started >= deadline:
                 break
-            values = trial.params if trial.number < 2 else _rounded(trial.params)
+            values = trial.params if trial.number < len(starts) else _rounded(trial.params)
             candidate = create(method, **values)
             repeats = repeats + 1 if candidate in scores else 0
             if not repeats:
@@ -143,7 +145,7 @@ def search(
                 spent = time.perf_counter() - started
                 rows.append(values | {"score": scores[candidate], "seconds": spent})
                 advance(round(1000 * spent))
-            study.tell(trial, -math.inf if repeats else scores[candidate])  # Shun a repeat.
+            study.tell(trial, -math.inf if repeats else scores[candidate])  # Discourage repeats.
     if len(refusals) == len(rows):
         raise refusals[0]
     return Tuning(max(scores, key=scores.__getitem__), pd.DataFrame(rows).replace(-np.inf, np.nan))

@@ -9,7 +9,7 @@ const PALETTE = [
 const MOST_MATCHES = 8;
 const CLOSE_UP = 4; // the zoom at which a movie from a list is shown
 
-const hue = (index) => PALETTE[index] ?? `hsl(${(index * 137.5) % 360} 55% 50%)`;
+const colourOf = (index) => PALETTE[index] ?? `hsl(${(index * 137.5) % 360} 55% 50%)`;
 
 function choose(movie) {
   state.chosen = movie;
@@ -26,7 +26,7 @@ function movieButton(movie, prefix = "") {
   const onclick = () => {
     clearSearch();
     choose(movie);
-    look({ ...movie, zoom: Math.max(view.zoom, CLOSE_UP) });
+    setView({ ...movie, zoom: Math.max(view.zoom, CLOSE_UP) });
     canvas.focus(); // The button may be gone, and the keys now move on from this movie.
   };
   return element("button", { onclick }, prefix + movie.title);
@@ -36,7 +36,7 @@ function badge(movie) {
   const properties = {
     ariaLabel: `${movie.rank}. ${movie.title}`,
     onclick: () => choose(movie),
-    onpointerenter: (event) => showTooltip(movie, spotOf(event)),
+    onpointerenter: (event) => showTooltip(movie, positionOf(event)),
     onpointerleave: () => showTooltip(null),
   };
   return element("button", properties, movie.rank);
@@ -59,7 +59,7 @@ function clearSearch() {
 function showAll() {
   clearSearch();
   showOnly(null);
-  look(WHOLE);
+  setView(WHOLE);
 }
 
 // The legend
@@ -70,7 +70,7 @@ function genreGroups() {
   // The most distinct colours go to the genres that cover most of the map.
   const order = [...genres.keys()].sort((a, b) => coloured[b] - coloured[a]);
   return genres.map((name, genre) => ({
-    name, lines: [], colour: hue(order.indexOf(genre)), has: (movie) => movie.genres.includes(genre),
+    name, lines: [], colour: colourOf(order.indexOf(genre)), has: (movie) => movie.genres.includes(genre),
   }));
 }
 
@@ -78,7 +78,7 @@ function clusterGroups() {
   return clusters.map(({ name, size, years, best_known }, index) => ({
     name: `${index + 1}. ${name}`,
     lines: [count(size, "movie") + (years ? `, most from ${years}` : ""), best_known.join("; ")],
-    colour: hue(index),
+    colour: colourOf(index),
     has: (movie) => movie.cluster === index + 1,
   }));
 }

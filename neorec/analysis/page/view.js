@@ -4,48 +4,49 @@ const canvas = byId("map");
 const MARGIN = 40;
 const MOST_ZOOM = 64;
 const KEY_STEP = 60; // pixels
-const SLIP = 5; // pixels that a pointer may move and still click
+const CLICK_TOLERANCE = 5; // pixels that a pointer may move and still click
 
-const [across, up] = ["x", "y"].map((axis) => {
+const [xRange, yRange] = ["x", "y"].map((axis) => {
   const sorted = Float64Array.from(movies, (movie) => movie[axis]).sort();
   return { low: sorted[0], high: sorted.at(-1), middle: (sorted[0] + sorted.at(-1)) / 2 };
 });
 
 // The point in the middle of the canvas. At zoom 1 the whole map fits, whatever the canvas's size.
-const WHOLE = { x: across.middle, y: up.middle, zoom: 1 };
+const WHOLE = { x: xRange.middle, y: yRange.middle, zoom: 1 };
 const view = { ...WHOLE };
 
+const gap = (a, b) => Math.hypot(a.left - b.left, a.top - b.top);
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 function pixelsPerUnit() {
   const fit = (pixels, { low, high }) => Math.max(pixels - 2 * MARGIN, MARGIN) / (high - low || 1);
-  return view.zoom * Math.min(fit(canvas.clientWidth, across), fit(canvas.clientHeight, up));
+  return view.zoom * Math.min(fit(canvas.clientWidth, xRange), fit(canvas.clientHeight, yRange));
 }
 
-function look({ x, y, zoom = view.zoom }) {
-  Object.assign(view, { x: clamp(x, across.low, across.high), y: clamp(y, up.low, up.high), zoom });
+function setView({ x, y, zoom = view.zoom }) {
+  Object.assign(view, { x: clamp(x, xRange.low, xRange.high), y: clamp(y, yRange.low, yRange.high), zoom });
   draw();
 }
 
 function pan(right, down) {
-  look({ x: view.x - right / pixelsPerUnit(), y: view.y + down / pixelsPerUnit() });
+  setView({ x: view.x - right / pixelsPerUnit(), y: view.y + down / pixelsPerUnit() });
 }
 
 // The spot at `left` and `top` stays where it is.
 function zoomBy(factor, left = canvas.clientWidth / 2, top = canvas.clientHeight / 2) {
   const zoom = clamp(view.zoom * factor, 1, MOST_ZOOM);
   const shift = (1 - view.zoom / zoom) / pixelsPerUnit();
-  look({
+  setView({
     x: view.x + (left - canvas.clientWidth / 2) * shift,
     y: view.y - (top - canvas.clientHeight / 2) * shift,
     zoom,
   });
 }
 
-function movieAt({ left, top }, reach) {
+function movieAt(spot, reach) {
   let [closest, least] = [null, Infinity];
   for (const movie of movies) {
-    const distance = Math.hypot(movie.left - left, movie.top - top);
+    const distance = gap(movie, spot);
     if (distance < movie.radius + reach && distance < least) [closest, least] = [movie, distance];
   }
   return closest;
@@ -56,20 +57,19 @@ function movieAt({ left, top }, reach) {
 const pointers = new Map(); // those that are down, each with its latest spot
 let travelled = 0;
 
-function spotOf(event) {
+function positionOf(event) {
   const box = canvas.getBoundingClientRect();
   return { left: event.clientX - box.left, top: event.clientY - box.top };
 }
 
 canvas.onpointerdown = (event) => {
   canvas.setPointerCapture(event.pointerId);
-  pointers.set(event.pointerId, spotOf(event));
+  pointers.set(event.pointerId, positionOf(event));
   travelled = pointers.size > 1 ? Infinity : 0;
 };
 canvas.onpointermove = (event) => {
-  const [from, to] = [pointers.get(event.pointerId), spotOf(event)];
+  const [from, to] = [pointers.get(event.pointerId), positionOf(event)];
   if (!from) return showTooltip(movieAt(to, 5), to);
-  const gap = (a, b) => Math.hypot(a.left - b.left, a.top - b.top);
   const other = [...pointers.values()].find((spot) => spot !== from);
   pointers.set(event.pointerId, to);
   travelled += gap(from, to);
@@ -77,13 +77,13 @@ canvas.onpointermove = (event) => {
   if (other) zoomBy(gap(to, other) / gap(from, other) || 1, (to.left + other.left) / 2, (to.top + other.top) / 2);
 };
 canvas.onpointerup = (event) => {
-  if (travelled < SLIP) choose(movieAt(spotOf(event), event.pointerType === "touch" ? 14 : 5));
+  if (travelled < CLICK_TOLERANCE) choose(movieAt(positionOf(event), event.pointerType === "touch" ? 14 : 5));
 };
 canvas.onlostpointercapture = (event) => pointers.delete(event.pointerId);
 canvas.onpointerleave = () => showTooltip(null);
 canvas.parentElement.onwheel = (event) => {
   event.preventDefault();
-  const { left, top } = spotOf(event);
+  const { left, top } = positionOf(event);
   // A pinch on a touchpad comes as small turns of the wheel with Ctrl held.
   zoomBy(Math.exp(-event.deltaY / (event.ctrlKey ? 100 : 400)), left, top);
 };

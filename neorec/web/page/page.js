@@ -1,32 +1,32 @@
-// What the page asks, and when. Each region is redrawn from its latest answer.
+// The page's state and events. Each region loads its data, and is redrawn from the latest answer.
 
-import { account, button, el, label, number, quality, reasons } from "./pictures.js";
+import { button, el, explanation, label, number, quality, reasons } from "./pictures.js";
 import { WrongKey, ask, describe, hasKey, latest, remember } from "./service.js";
 
 const $ = (id) => document.getElementById(id);
 const fill = (id, ...children) => $(id).replaceChildren(...children.flat().filter(Boolean));
-const rules = $("rules").elements;
-const [OFFERS, SIMILAR, COMPARED, FOUND] = [10, 5, 6, 30];
+const filters = $("filters").elements;
+const LENGTH = { offers: 10, similar: 5, compared: 6, found: 30 }; // of each list
 
 const state = { overview: null, user: "", picking: false, picked: new Map() };
 
-const method = () => rules.method.value;
+const method = () => filters.method.value;
 const person = () => (state.picking ? { liked: [...state.picked.keys()] } : { user: state.user });
-const isNobody = () => state.picking && !state.picked.size;
+const nothingPicked = () => state.picking && !state.picked.size;
 
-function question(k) {
-  const [genre, where] = [rules.genre, rules.where].map(({ value }) => (value.trim() ? [value] : []));
-  return { ...person(), k, genre, where, variety: Number(rules.variety.value) };
+function parameters(k) {
+  const [genre, where] = [filters.genre, filters.where].map(({ value }) => (value.trim() ? [value] : []));
+  return { ...person(), k, genre, where, variety: Number(filters.variety.value) };
 }
 
-function complain(error) {
+function showError(error) {
   fill("problem", error.message);
   if (error instanceof WrongKey) askForKey();
 }
 
 function askForKey() {
   document.querySelector("main").hidden = true;
-  $("door").hidden = false;
+  $("login").hidden = false;
   $("key").focus();
 }
 
@@ -34,17 +34,17 @@ const showHistory = latest(
   () => (state.picking ? [...state.picked.values()] : ask("history", { user: state.user, method: method() })),
   (events) => {
     fill("history-heading", state.picking ? "Your picks" : "History, the latest first");
-    fill("history", events.map(state.picking ? picked : happened));
+    fill("history", events.map(state.picking ? pickedRow : historyRow));
   },
   () => fill("history"),
 );
 
-function happened(event) {
+function historyRow(event) {
   const value = event.rating == null ? event.event.toLowerCase() : number(event.rating);
   return el("li.film", label(event), el(event.stars ? "span.tag.stars" : "span.tag", value));
 }
 
-function picked(film) {
+function pickedRow(film) {
   const remove = () => {
     state.picked.delete(film.movie);
     $("search").focus();
@@ -54,7 +54,7 @@ function picked(film) {
 }
 
 const showFound = latest(
-  () => ask("movies", { title: $("search").value, k: FOUND, method: method() }),
+  () => ask("movies", { title: $("search").value, k: LENGTH.found, method: method() }),
   (films) => {
     const add = (film) => () => {
       state.picked.set(film.movie, film);
@@ -63,25 +63,25 @@ const showFound = latest(
     const rows = films.map((film) => el("li", button("film", add(film), label(film), el("span.tag", "Add"))));
     fill("found", rows.length ? rows : el("li.quiet", "No title has these words."));
   },
-  complain,
+  showError,
 );
 
 const showOffers = latest(
   async () => {
-    const rows = isNobody() ? [] : await ask("recommend", { ...question(OFFERS), words: true, method: method() });
+    const rows = nothingPicked() ? [] : await ask("recommend", { ...parameters(LENGTH.offers), words: true, method: method() });
     return { rows, film: await describe(rows.flatMap((row) => [row.movie, ...row.because]), method()) };
   },
   ({ rows, film }) => {
     fill("problem");
     fill("offers", rows.map((row) => offer(row, film)));
-    const empty = isNobody() ? "Pick a few films that you like." : "No film passes these rules.";
+    const empty = nothingPicked() ? "Pick a few films that you like." : "No film passes these filters.";
     fill("caveat", rows.length ? rows.caveat : empty);
     showDetail(rows[0]?.movie);
   },
   (error) => {
     ["offers", "caveat"].forEach((id) => fill(id));
     showDetail();
-    complain(error);
+    showError(error);
   },
 );
 
@@ -98,29 +98,31 @@ function choice(classes, movie, children) {
   return made;
 }
 
+const filmRow = (film) => el("li", choice("film", film.movie, label(film)));
+
 const showDetail = latest(
-  async (movie, isAsked) => {
+  async (movie, wasClicked) => {
     if (movie === undefined) return null;
     const [why, similar] = await Promise.all([
       ask("explain", { ...person(), movie, method: method() }).catch((error) => error),
-      ask("similar", { movie, k: SIMILAR, method: method() }),
+      ask("similar", { movie, k: LENGTH.similar, method: method() }),
     ]);
     const film = await describe([movie, ...similar.map((row) => row.movie)], method());
-    return { movie, why, similar, film, isAsked };
+    return { movie, why, similar, film, wasClicked };
   },
   (found) => {
     $("detail").hidden = !found;
     if (!found) return;
-    const { movie, why, similar, film, isAsked } = found;
+    const { movie, why, similar, film, wasClicked } = found;
     const hadFocus = $("detail").contains(document.activeElement);
     fill("chosen", label(film(movie)));
-    fill("why", why instanceof Error ? el("p.quiet", why.message) : account(why));
-    fill("similar", similar.map((row) => el("li", choice("film", row.movie, label(film(row.movie))))));
+    fill("why", why instanceof Error ? el("p.quiet", why.message) : explanation(why));
+    fill("similar", similar.map((row) => filmRow(film(row.movie))));
     for (const each of $("offers").querySelectorAll("button")) each.ariaPressed = each.dataset.movie === movie;
     if (hadFocus) $("detail").focus({ preventScroll: true });
-    if (isAsked) $("chosen").scrollIntoView({ block: "nearest" });
+    if (wasClicked) $("chosen").scrollIntoView({ block: "nearest" });
   },
-  complain,
+  showError,
 );
 
 const showMethods = latest(
@@ -128,7 +130,7 @@ const showMethods = latest(
     Promise.all(
       state.overview.recommenders.map(async (run) => {
         try {
-          const rows = isNobody() ? [] : await ask("recommend", { ...question(COMPARED), method: run.name });
+          const rows = nothingPicked() ? [] : await ask("recommend", { ...parameters(LENGTH.compared), method: run.name });
           return { run, rows, film: await describe(rows.map((row) => row.movie), run.name) };
         } catch (error) {
           return { run, rows: [], error };
@@ -137,13 +139,14 @@ const showMethods = latest(
     ),
   (lists) => {
     const columns = lists.map(({ run, rows, film, error }) => {
-      const films = rows.map((row) => el("li", choice("film", row.movie, label(film(row.movie)))));
+      const films = rows.map((row) => filmRow(film(row.movie)));
       const remark = error && el("p.quiet", error.message);
-      return el("article", el("h3", run.name, run.users && el("span.facts", ` tested on ${number(run.users)} users`)), quality(run), el("ol.films", films), remark);
+      const tested = run.users && el("span.facts", ` tested on ${number(run.users)} users`);
+      return el("article", el("h3", run.name, tested), quality(run), el("ol.films", films), remark);
     });
     fill("methods", columns);
   },
-  complain,
+  showError,
 );
 
 async function showLists() {
@@ -165,9 +168,9 @@ function showUser(id) {
 async function open() {
   const overview = (state.overview = await ask("overview"));
   fill("facts", ["users", "movies", "ratings"].map((x) => el("span", el("b", number(overview[x])), ` ${x}`)));
-  rules.method.replaceChildren(...overview.recommenders.map((run) => new Option(run.name)));
-  rules.genre.replaceChildren(new Option("Any", ""), ...overview.genres.map((name) => new Option(name, name)));
-  $("door").hidden = true;
+  filters.method.replaceChildren(...overview.recommenders.map((run) => new Option(run.name)));
+  filters.genre.replaceChildren(new Option("Any", ""), ...overview.genres.map((name) => new Option(name, name)));
+  $("login").hidden = true;
   document.querySelector("main").hidden = false;
   showUser(overview.examples[0] ?? "");
 }
@@ -179,14 +182,14 @@ function onSubmit(id, act) {
   });
 }
 
-onSubmit("door", () => {
+onSubmit("login", () => {
   remember($("key").value);
   $("key").value = "";
-  open().catch(complain);
+  open().catch(showError);
 });
 onSubmit("choose", () => showUser($("user").value));
-onSubmit("rules", showLists);
-$("rules").addEventListener("change", showLists);
+onSubmit("filters", showLists);
+$("filters").addEventListener("change", showLists);
 $("search").addEventListener("input", showFound);
 $("another").addEventListener("click", () => {
   const { examples } = state.overview;
@@ -209,5 +212,5 @@ for (const type of ["pointerover", "focusin"]) {
   });
 }
 
-if (hasKey()) open().catch(complain);
+if (hasKey()) open().catch(showError);
 else askForKey();

@@ -13,13 +13,14 @@ export function el(name, ...children) {
   return element;
 }
 
-function drawn(tag, attributes) {
+function svgElement(tag, attributes) {
   const element = document.createElementNS(SVG, tag);
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
   return element;
 }
 
-function styled(element, properties) {
+/** Sets CSS variables on an element, and returns it. */
+function withVariables(element, properties) {
   for (const [name, value] of Object.entries(properties)) {
     element.style.setProperty(`--${name}`, value);
   }
@@ -32,7 +33,7 @@ const hashOf = (text) => [...text].reduce((hash, c) => (hash * 37 + c.codePointA
 function coloured(element, film) {
   const names = film.genres.length ? film.genres : [film.title];
   // Dark yellows and greens look muddy, so the hues go round the other way.
-  return styled(element, { from: 165 + 265 * hashOf(names.at(-1)), to: 225 + 150 * hashOf(names[0]) });
+  return withVariables(element, { from: 165 + 265 * hashOf(names.at(-1)), to: 225 + 150 * hashOf(names[0]) });
 }
 
 const name = (film) => film.title.replace(/(.)\s*\(\d{4}\)$/, "$1");
@@ -45,8 +46,8 @@ export function number(value) {
 
 function poster(film) {
   const words = name(film).replace(/^(the|an?) |, (the|an?)\b.*/i, "").match(/[\p{L}\p{N}']+/gu);
-  const chief = words?.filter((word) => !/^\p{Ll}/u.test(word));
-  const initials = (chief?.length ? chief : (words ?? [])).slice(0, 2).map((word) => [...word][0]);
+  const capitalised = words?.filter((word) => !/^\p{Ll}/u.test(word));
+  const initials = (capitalised?.length ? capitalised : (words ?? [])).slice(0, 2).map((word) => [...word][0]);
   const tile = coloured(el("span.poster", initials.join("")), film);
   tile.ariaHidden = "true";
   return tile;
@@ -66,15 +67,15 @@ export function button(classes, onClick, ...children) {
   return made;
 }
 
-/** The films that speak for an offer, each at the end of a line. The strongest is the thickest. */
+/** The films behind a recommendation, each at the end of a line. The strongest has the thickest. */
 export function reasons(films) {
-  const lines = drawn("svg", { viewBox: "0 0 44 57", "aria-hidden": "true" });
+  const lines = svgElement("svg", { viewBox: "0 0 44 57", "aria-hidden": "true" });
   films.forEach((film, i) => {
     const y = 28.5 + 19 * (i - (films.length - 1) / 2);
-    const line = drawn("path", { d: `M4 28.5C24 28.5 18 ${y} 39 ${y}`, "stroke-width": 4 - 1.3 * i });
-    lines.append(coloured(line, film), coloured(drawn("circle", { cx: 39, cy: y, r: 4.5 }), film));
+    const line = svgElement("path", { d: `M4 28.5C24 28.5 18 ${y} 39 ${y}`, "stroke-width": 4 - 1.3 * i });
+    lines.append(coloured(line, film), coloured(svgElement("circle", { cx: 39, cy: y, r: 4.5 }), film));
   });
-  if (films.length) lines.append(drawn("circle", { class: "hub", cx: 4, cy: 28.5, r: 3.5 }));
+  if (films.length) lines.append(svgElement("circle", { class: "hub", cx: 4, cy: 28.5, r: 3.5 }));
   const names = films.map((film) => el("span", name(film)));
   return el("span.reasons", films.length && [el("span.unseen", "because of"), lines], el("span.cited", names));
 }
@@ -82,7 +83,7 @@ export function reasons(films) {
 function bar(text, amount, low, high, ...more) {
   const span = high - low || 1;
   const place = { start: (Math.min(amount, 0) - low) / span, size: Math.abs(amount) / span };
-  const fill = styled(el(amount < 0 ? "span.fill.against" : "span.fill"), place);
+  const fill = withVariables(el(amount < 0 ? "span.fill.against" : "span.fill"), place);
   const amountText = el("span.amount", (amount > 0 ? "+" : "") + number(amount));
   return el("li.bar", el("span.what", text), amountText, el("span.track", fill), more);
 }
@@ -90,7 +91,7 @@ function bar(text, amount, low, high, ...more) {
 const total = (rows) => rows.reduce((sum, row) => sum + row.contribution, 0);
 
 /** An explanation as bars: by part if the model has several, and else by film. */
-export function account(rows) {
+export function explanation(rows) {
   const shares = rows.filter((row) => row.kind !== "evidence" && row.kind !== "constant");
   const shown = shares.length ? shares : rows.filter((row) => row.kind === "evidence");
   const byPart = new Set(shown.map((row) => row.part)).size > 1;
@@ -118,6 +119,6 @@ export function quality({ quality, popular, metric }) {
   if (quality == null || popular == null) return el("p.quiet.quality", "Its quality was not measured.");
   const most = Math.max(quality, popular) || 1;
   const row = (text, value, kind) =>
-    el("li", el("span", text), el("span.track", styled(el(kind), { start: 0, size: value / most })), value.toFixed(3));
+    el("li", el("span", text), el("span.track", withVariables(el(kind), { start: 0, size: value / most })), value.toFixed(3));
   return el("ul.quality", row(metric, quality, "span.fill"), row("popular", popular, "span.fill.plain"));
 }

@@ -1,11 +1,11 @@
-// Questions to the service. The key stays in this tab's storage, and travels only in a header.
+// Requests to the service. The key stays in this tab's storage, and travels only in a header.
 
 export const remember = (key) => sessionStorage.setItem("key", key.trim());
 export const hasKey = () => Boolean(sessionStorage.getItem("key"));
 
 export class WrongKey extends Error {}
 
-/** The answer to a question. An array also has the service's `caveat` on reading it. */
+/** The body of the service's response, with its Neorec-Caveat header as `caveat`. */
 export async function ask(path, parameters) {
   const key = sessionStorage.getItem("key");
   if (!/^[!-~]+$/.test(key)) throw new WrongKey("That is not the key.");
