@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from neorec import jobs
 from neorec.cli.connection import EnvFileOption, MapOption, open_graph
 from neorec.cli.terminal import Format, FormatOption, say, show
 from neorec.methods import DEFAULT_METHODS, METHODS
@@ -20,8 +21,15 @@ ADVICE = {
 
 def status(
     check: Annotated[
-        bool, typer.Option("--check", help="Exit with 1 if any list is stale, or there is none.")
+        bool,
+        typer.Option("--check", help="Exit with 1 if lists are missing, unfinished or overdue."),
     ] = False,
+    max_age: Annotated[
+        float,
+        typer.Option(
+            metavar="HOURS", min=0, help="Stale lists are overdue this long after their full run."
+        ),
+    ] = 26,
     format: FormatOption = Format.table,
     env_file: EnvFileOption = None,
     maps: MapOption = None,
@@ -29,6 +37,7 @@ def status(
     """Show what is loaded, scored and stale."""
     with open_graph(env_file, maps) as graph:
         rows = graph.status()
+        overdue = jobs.status.overdue(graph.session, rows, max_age) if check else []
     show(rows, format)
     states = [row["state"] for row in rows]
     if states == ["loaded"]:
@@ -36,7 +45,9 @@ def status(
     for state, advice in ADVICE.items():
         if state in states:
             say(advice)
-    if check and (len(states) == 1 or ADVICE.keys() & states):
+    if overdue:
+        say(f"Stale, and not fully scored for over {max_age:g} hours: {', '.join(overdue)}.")
+    if check and (overdue or len(states) == 1 or {"empty", "interrupted", "failed"} & {*states}):
         raise typer.Exit(1)
 
 

@@ -1,5 +1,7 @@
 """What is loaded, what is scored, and whether the scores still match the graph."""
 
+from datetime import UTC, datetime
+
 from neorec.database import catalogue, lock
 from neorec.database.ingest import journal
 from neorec.database.mapping import Mapping
@@ -33,6 +35,20 @@ def status(session: Session) -> list[Row]:
     for run in runs.latest(session).values():
         rows.append(_facts(run) | _state(runs.session_of(session, run), run, job, scans))
     return [{column: row.get(column) for column in COLUMNS} for row in rows]
+
+
+def overdue(session: Session, rows: list[Row], hours: float) -> list[str]:
+    """The stale recommenders among `rows` whose last full run ended over `hours` ago.
+
+    A refresh does not count, since it would hide a full run that fails every night.
+    """
+    stale, now = {row["name"] for row in rows if row["state"] == "stale"}, datetime.now(UTC)
+    return [
+        name
+        for name, run in runs.latest(session).items()
+        if name in stale and "finished" in run
+        if (now - run["finished"].to_native()).total_seconds() > 3600 * hours
+    ]
 
 
 def _graph_state(session: Session, job: str | None, size: Row) -> str:

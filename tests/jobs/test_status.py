@@ -57,12 +57,26 @@ def test_a_user_who_is_deleted_and_made_again_gets_each_list_back(graph, cli):
     assert cli("status", "--check").returncode == 0
     graph.session.run(REMADE)
     assert [row["changed"] for row in graph.status()] == [None, 1, 1]
-    assert (cli("status", "--check").returncode, cli("status").returncode) == (1, 0)
+    assert cli("status", "--check", "--max-age", 0).returncode == 1
     assert graph.refresh("lplus")[0]["users"] == 1
     assert states(graph) == {"graph": "loaded", "lplus": "scored", "popular": "stale"}
     graph.refresh()
     assert set(states(graph).values()) == {"loaded", "scored"}
     assert len(stored(graph, "popular")["3"]) == 3
+
+
+def test_the_check_fails_only_once_stale_lists_have_missed_a_full_run(graph, cli):
+    graph.load(DATA)
+    graph.score("lplus", top=3)
+    rate(graph, "new", "1")
+    assert cli("status", "--check").returncode == 0
+    graph.session.run("MATCH (run:ScoreRun) SET run.finished = datetime() - duration('PT27H')")
+    graph.refresh()
+    assert cli("status", "--check").returncode == 0
+    rate(graph, "new", "2")
+    ended = cli("status", "--check")
+    assert (ended.returncode, cli("status").returncode) == (1, 0)
+    assert "over 26 hours: lplus" in ended.stderr
 
 
 def test_a_user_who_can_have_no_list_is_not_stale(graph, cli):
