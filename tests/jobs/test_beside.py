@@ -33,6 +33,7 @@ def test_no_write_fails_and_no_read_is_torn(graph):
 
 def test_no_write_fails_beside_other_jobs(graph):
     graph.load(DATA)
+    graph.session.run("MATCH (n:User|Movie) SET n.ofTheApplication = true")  # So none is deleted.
     names = [("User", id) for id in DATA.users[:]] + [("Movie", id) for id in DATA.movies[:]]
     table = (
         pd.DataFrame(names, columns=["label", "id"]).assign(weight=1).sample(frac=1, random_state=0)
@@ -45,6 +46,7 @@ def test_no_write_fails_beside_other_jobs(graph):
                 other.annotate(table)
                 other.score("popular", top=3)
                 other.unscore()
+                other.load(DATA, replace=True)
 
     chance = random.Random(0)
     with ThreadPoolExecutor(1) as pool:

@@ -11,6 +11,7 @@ WITH DISTINCT n, key, coalesce($name IN n.neorec, false) AS made,
 WITH n, key, made, ours,
   made AND size(labels(n)) = 1 AND all(name IN keys(n) WHERE name IN ours)
     AND NOT EXISTS { (n)--() } AS wholly
+ORDER BY id(n)  // the order of an application's locks
 FOREACH (_ IN CASE WHEN wholly THEN [1] END | DELETE n)
 WITH key, made, ours, wholly WHERE NOT wholly
 RETURN key, made, ours
