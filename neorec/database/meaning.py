@@ -1,7 +1,7 @@
-"""The NeorecMeaning node: what loaded data means, so that no later command needs an option for it.
+"""What loaded data means, kept in the graph so that no later command needs an option for it.
 
-It holds entries of a mapping: the types of events, friends and links, the text, the scale, and
-whether repeats count.
+One NeorecLoad node, beside those of the journal, holds entries of a mapping: the types of events,
+friends and links, the text, the scale, and whether repeats count.
 """
 
 import math

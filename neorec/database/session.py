@@ -119,7 +119,7 @@ class Session:
         return found
 
     def stored_meaning(self) -> Row:
-        """The properties of the NeorecMeaning node that bears on this mapping, if there is one."""
+        """What loads have recorded about the data under this mapping, if anything."""
         mapping = self.configured
         names = {"user": mapping.user, "movie": mapping.movie, "rated": mapping.rated}
         with explained(self.address), self.connection() as connection:

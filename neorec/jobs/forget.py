@@ -5,15 +5,18 @@ that it holds, less theirs. The model kept for a rollback is seldom needed: only
 under the method that costs nothing to fit, and the rollback does the real fit.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from neorec import progress
 from neorec.arguments import listed, one_id
 from neorec.artifacts.saving import MissingMethod
 from neorec.data.dataset import Dataset
+from neorec.data.links import Links
+from neorec.database import values
 from neorec.database.export import export
 from neorec.database.scores import fingerprints, models, runs
 from neorec.database.session import Row, Session, Transaction
@@ -23,16 +26,32 @@ from neorec.recommenders.fitted import FittedModel
 from neorec.recommenders.fitting import fit
 from neorec.recommenders.named import Recommender
 
-Leaving = Callable[[set[str]], set[str]]  # picks the users to erase from a set of ids
+Tags = set[tuple[str, str]]  # a movie's id and a tag's name
 
 
 def forget(session: Session, users: str | int | Iterable[str | int]) -> Row:
-    """Delete users, and erase them from every model. A rerun finishes one that was stopped."""
-    ids = {one_id(user, "user") for user in listed(users)}
+    """Erase users, and the tags that only they gave, from every model and then from the graph.
+
+    The nodes go last, so that a rerun after a stop can still read their other keys and their tags.
+    """
+    ids, mapping, revised = {one_id(user, "user") for user in listed(users)}, session.mapping, 0
     with runs.writing(session, "forget"):
         keys = [session.user_key(id) for id in ids]
-        deleted = session.write("graph/delete-users", keys=keys)[0]["users"]
-        revised = _erase(session, runs.with_models(session), ids.intersection)
+        nodes = session.read("forget/users", keys=keys)
+        tags = session.read("forget/tags", keys=keys)
+        for run in runs.with_models(session):
+            label, key = _user_names(session, run)
+            gone = values.ids([x["properties"].get(key) for x in nodes if label in x["labels"]])
+            if (label, key) == (mapping.user, mapping.user_key):
+                gone = list(ids)  # Their nodes may have been deleted already.
+            movie_key = runs.entries(run).get("movie_key", mapping.movie_key)
+            given = {
+                (id, x["name"]) for x in tags for id in values.ids([x["movie"].get(movie_key)])
+            }
+            revised += _erase(session, run, _opened(session, run), set(gone), given)
+        pairs = [(tag["key"], tag["name"]) for tag in tags]
+        deleted = session.write("forget/delete", keys=keys, tags=pairs)[0]["users"]
+        models.prune(session)
     if not (deleted or revised):
         raise NotFound(
             f"Neither the graph nor a saved model holds the user {min(ids, default='')!r}."
@@ -42,13 +61,14 @@ def forget(session: Session, users: str | int | Iterable[str | int]) -> Row:
 
 def erase_deleted_users(session: Session, except_run: str) -> None:
     """Erase the users who have left the graph from all models but those of the newest run."""
-    present: set[str] = set()
-
-    def deleted(users: set[str]) -> set[str]:
-        present.update(_present(session, users - present))
-        return users - present
-
-    _erase(session, [x for x in runs.with_models(session) if x["run"] != except_run], deleted)
+    for run in runs.with_models(session):
+        label, key = _user_names(session, run)
+        if run["run"] != except_run and label == session.mapping.user:
+            model, record = _opened(session, run), fingerprints.saved(session, run)
+            known = _held(model) | (record.users if record else set()) | {*run.get("pending", ())}
+            present = _present(session.mapped({"user_key": key}), known)
+            _erase(session, run, model, known.difference(present), set())
+    models.prune(session)
 
 
 def refitted(
@@ -61,42 +81,34 @@ def refitted(
         return fit(recommender, data).with_variety(variety)
 
 
-def _erase(session: Session, chosen: list[Row], leaving: Leaving) -> int:
-    """Returns how many of these runs' models held someone who is leaving."""
-    mapping, revised = session.mapping, 0
-    for run in chosen:
-        same_key = run.get("userKey", mapping.user_key) == mapping.user_key
-        if same_key and run["scope"].startswith(f"(:{mapping.user})"):
-            revised += _erase_from(session, run, leaving)
-    models.prune(session)
-    return revised
-
-
-def _erase_from(session: Session, run: Row, leaving: Leaving) -> bool:
-    record, model = fingerprints.saved(session, run), _opened(session, run)
-    held = {*model.training.users[:], *model.data.users[:]} if model else set()
-    noted = {*record.totals, *record.refreshed} if record else set()
-    gone = leaving(held | noted | set(run.get("pending", ())))
-    if model and gone & held:
-        _replace_model(session, run, model, gone)
-    elif gone and not model:
+def _erase(
+    session: Session, run: Row, model: FittedModel | None, users: set[str], tags: Tags
+) -> bool:
+    """Take users and tags out of all that a run saved. Returns whether its model held any."""
+    held = False
+    if model and (users & _held(model) or (tags and tags & _tags(model.training))):
+        _replace_model(session, run, model, _without(model.training, users, tags))
+        held = True
+    elif users and not model:
         progress.log.warning(
             f"This machine has no model of {run['method']}'s run {run['run']}. If another has it, "
             "run this command there too."
         )
+    if not (users or held or run.get("checksum") == models.DROPPED):
+        return False
+    changes = {name: run.get(name) for name in ("checksum", "modelFolder")}
+    changes["pending"] = run.get("pending") and [x for x in run["pending"] if x not in users]
+    if held:
+        changes["refitted"] = True  # The stored lists are no longer quite the model's.
+    record = fingerprints.saved(session, run)
 
-    def note(tx: Transaction) -> None:
-        pending = run.get("pending") and [user for user in run["pending"] if user not in gone]
-        changes = {"checksum": run.get("checksum"), "pending": pending}
-        if gone & held:
-            changes["refitted"] = True  # The stored lists are no longer quite the model's.
+    def update(tx: Transaction) -> None:
         tx.run("runs/update", run=run["run"], method=run["method"], changes=changes)
         if record:
-            fingerprints.save(tx, run, record.without(gone))
+            fingerprints.save(tx, run, record.without(users))
 
-    if gone or run.get("checksum") == models.DROPPED:
-        session.transact(note)
-    return bool(gone & held)
+    session.transact(update)
+    return held
 
 
 def _opened(session: Session, run: Row) -> FittedModel | None:
@@ -108,22 +120,50 @@ def _opened(session: Session, run: Row) -> FittedModel | None:
         return None
 
 
-def _replace_model(session: Session, run: Row, model: FittedModel, gone: set[str]) -> None:
-    data = model.training.only_users(np.flatnonzero(~model.training.users.index.isin(gone)))
+def _replace_model(session: Session, run: Row, model: FittedModel, data: Dataset) -> None:
     try:
         if run["status"] == "previous":
-            without = fit(Recommender(model.name, Popular()), data).with_variety(model.variety)
+            new = fit(Recommender(model.name, Popular()), data).with_variety(model.variety)
         elif isinstance(model.method, MissingMethod):
             raise NotFound(f"Its method, {model.method.name}, is not defined here.")
         else:
-            recommender = Recommender(model.name, model.method)
-            without = refitted(runs.session_of(session, run), recommender, data, model.variety)
-        models.save(session, run, without)
+            label, key = _user_names(session, run)
+            mapped = session.mapped(runs.entries(run) | {"user": label, "user_key": key})
+            new = refitted(mapped, Recommender(model.name, model.method), data, model.variety)
+        models.save(session, run, new)
     except (InvalidInput, NotFound, TooLarge) as error:
         progress.log.warning("Dropped %s's model, which cannot be refitted. %s", model.name, error)
         models.drop(session, run)
 
 
+def _without(data: Dataset, users: set[str], tags: Tags) -> Dataset:
+    data = data.only_users(np.flatnonzero(~data.users.index.isin(users)))
+    if not tags:
+        return data
+    kept = pd.DataFrame(list(_tags(data) - tags), columns=["movie", "name"])
+    links = {**data.links, "tag": Links.of("tag", data.movies, kept)}
+    if kept.empty:
+        del links["tag"]
+    return replace(data, links=links)
+
+
+def _tags(data: Dataset) -> Tags:
+    if (tags := data.links.get("tag")) is None:
+        return set()
+    movie, name = tags.matrix.nonzero()
+    return set(zip(data.movies[movie], tags.names[name], strict=True))
+
+
+def _held(model: FittedModel | None) -> set[str]:
+    return {*model.training.users[:], *model.data.users[:]} if model else set()
+
+
+def _user_names(session: Session, run: Row) -> tuple[str, str]:
+    """The label and the key of a run's users. Format 1 did not record the key."""
+    label = run["scope"].removeprefix("(:").partition(")-")[0]
+    return label, run.get("userKey", session.mapping.user_key)
+
+
 def _present(session: Session, users: Iterable[str]) -> list[str]:
     keys = [session.user_key(user) for user in users]
-    return list(map(str, session.read("graph/users-present", keys=keys)[0]["keys"])) if keys else []
+    return values.ids(session.read("graph/users-present", keys=keys)[0]["keys"])

@@ -67,6 +67,6 @@ def _pending(session: Session, run: Row, run_id: str) -> PendingModel:
         recommender = Recommender(name, method, json.loads(run["parameters"]))
         model = forget.refitted(session, recommender, model.training, model.variety)
     facts = {key: run[key] for key in SETTINGS + SIZES + QUALITY if key in run}
-    facts |= {"run": run_id, "restored": run["run"], "graph": json.loads(run.get("graph", "{}"))}
+    facts |= {"run": run_id, "restored": run["run"], "graph": runs.entries(run)}
     record = fingerprints.saved(session, run)
     return PendingModel.of(session, model, facts, record.as_fitted() if record else None)

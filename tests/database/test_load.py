@@ -175,7 +175,7 @@ def test_what_others_wrote_survives_a_load_and_a_replace(graph, caplog):
         CREATE (a)-[:RATED {rating: 1}]->(x), (a)-[:SCORE {method: 'theirs', run: '1'}]->(x)
     """)
     graph.load(from_pairs("new:n"), replace=True)
-    found = "MATCH (n) WHERE NOT n:NeorecLoad|NeorecMeaning RETURN labels(n), n {.*, neorec: null}"
+    found = "MATCH (n) WHERE NOT n:NeorecLoad RETURN labels(n), n {.*, neorec: null}"
     assert sorted(
         (sorted(labels), sorted((k, v) for k, v in properties.items() if v))
         for labels, properties in values(graph, found)

@@ -58,6 +58,44 @@ def test_forget_leaves_no_trace_and_everything_else_working(twice, cli):
         twice.forget(PERSON)
 
 
+def test_forget_takes_the_tags_that_nobody_else_gave(graph):
+    tags = pd.DataFrame(
+        [
+            (PERSON, "1", f"seen by {PERSON}", 1),
+            (PERSON, "1", "funny", 1),
+            (PERSON, "2", "funny", 1),
+            ("1", "2", "funny", 2),
+            (PERSON, "3", "funny", 1),
+            ("no user of the graph", "3", "funny", 2),
+        ],
+        columns=["user", "movie", "name", "timestamp"],
+    )
+    graph.load(Dataset.from_tables(RATINGS, links={"tag": tags}))
+    graph.score("lplus", top=3)
+    graph.score("lplus", top=3)
+    assert graph.forget(PERSON) == {"users": 1, "models": 2}
+    assert traces(graph) == (0, False, False)
+    for data in graph.export(), graph.saved_model("lplus").training:
+        assert list(data.links["tag"].names[:]) == ["funny"]
+        assert list(data.movies[data.links["tag"].matrix.nonzero()[0]]) == ["2", "3"]
+
+
+@pytest.mark.parametrize("how", ["forget", "delete and score"])
+def test_models_under_another_user_key_lose_the_person_too(graph, how):
+    graph.load(RATINGS)
+    graph.session.run("MATCH (u:User) SET u.email = u.userId + '@example.org'")
+    graph.score(neorec.Recommender("mail", "lplus", graph={"user_key": "email"}), top=3)
+    with neorec.connect(mapping={"user_key": "email"}) as other:
+        other.score("ease", top=3)
+    if how == "forget":
+        assert graph.forget(PERSON) == {"users": 1, "models": 2}
+    else:
+        graph.session.run("MATCH (u:User {userId: $id}) DETACH DELETE u", {"id": PERSON})
+        graph.score("popular", top=3)
+    assert traces(graph) == (0, False, False)
+    assert [len(graph.saved_model(name).data.users) for name in ("mail", "ease")] == [23, 23]
+
+
 def test_a_deleted_user_goes_with_the_next_full_run_of_any_method(twice):
     rate(twice, PERSON, "29")
     twice.refresh()
@@ -81,5 +119,5 @@ def test_a_rerun_finishes_a_forget_that_could_not_reach_the_store(twice, monkeyp
     with monkeypatch.context() as patch, pytest.raises(Unavailable):
         patch.setattr(ModelStore, "put", refuse)
         twice.forget(PERSON)
-    assert twice.forget(PERSON) == {"users": 0, "models": 4}
+    assert twice.forget(PERSON) == {"users": 1, "models": 4}
     assert traces(twice) == (0, False, False)

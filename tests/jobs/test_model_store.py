@@ -6,6 +6,7 @@ import pytest
 
 from neorec import Unavailable, disk
 from neorec.artifacts.store import ModelStore
+from neorec.database.scores import models
 from tests.datasets import planted_tastes
 
 
@@ -60,6 +61,22 @@ def test_unscore_empties_the_store_of_neorecs_files_only(scored):
     graph.unscore()
     assert copies(".") == []
     assert notes.exists()
+
+
+@pytest.mark.parametrize("location", ["", "shared"], ids=["the home", "a store"])
+def test_a_restored_copy_reads_the_originals_models_and_deletes_none(
+    scored, location, monkeypatch, caplog
+):
+    graph = scored(location)
+    originals = set(copies("."))
+    monkeypatch.setattr(models, "_own_folder", lambda session: "another-server")
+    assert "1" in graph.saved_model("ease").data.users.index
+    graph.forget("1")
+    assert "1" not in graph.saved_model("ease").data.users.index
+    assert "the database that this one was copied from" in caplog.text
+    graph.score("ease", top=2)
+    graph.unscore()
+    assert set(copies(".")) == originals
 
 
 def test_a_message_leaves_out_the_login_of_a_url():

@@ -84,7 +84,8 @@ def test_it_leaves_the_graph_that_the_usual_way_leaves(graph, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(Killed):
         patch.setattr("neorec.database.lock.writing", killed)  # right after the swap
         graph.load(data)
-    assert graph.session.run("MATCH (x:NeorecLoad) RETURN x.status AS x") == [{"x": "loading"}]
+    statuses = graph.session.run("MATCH (x:NeorecLoad) RETURN collect(x.status) AS x")
+    assert statuses == [{"x": ["loading"]}]
     assert graph.load(data).tallies["BUY events"].created == 0
     assert (snapshot(graph), graph.session.run(SCHEMA)) == expected
     assert not list(Server().folder.glob("data.*"))

@@ -1,2 +1,2 @@
-MERGE (meaning:NeorecMeaning {user: $meaning.user, movie: $meaning.movie, loadedAs: $meaning.loadedAs})
+MERGE (meaning:NeorecLoad {user: $meaning.user, movie: $meaning.movie, loadedAs: $meaning.loadedAs})
 SET meaning = $meaning

@@ -54,7 +54,7 @@ def load(session: Session, data: Dataset, digest: str) -> bool:
 
     def files(folder: Path) -> list[str]:
         tables = [(each.kind.label, _bare(each)) for each in (users, movies)]
-        tables += [("NeorecLoad", _record(entry)), ("NeorecMeaning", _record(record))]
+        tables += [("NeorecLoad", _record(entry)), ("NeorecLoad", _record(record))]
         arguments = [*OPTIONS, *_node_files(folder, tables)]
         for type, some in events:
             arguments += _event_files(folder, type, some, mapping)

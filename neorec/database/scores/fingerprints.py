@@ -22,6 +22,10 @@ class Record:
     listless: list[str] | None  # users who have ratings and got no list; format 1 does not say
     refreshed: list[str]  # users whose list is newer than the model
 
+    @property
+    def users(self) -> set[str]:
+        return {*self.totals, *self.refreshed}
+
     def as_fitted(self) -> Fingerprints:
         """The totals at the time of the fit. A user who was refreshed since gets 0, which no real
         total equals, and so counts as changed."""

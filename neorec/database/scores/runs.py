@@ -49,9 +49,14 @@ def named_here(session: Session, name: str) -> list[Row]:
     return [run for run in every(session) if run["method"] == name and run["scope"] in own]
 
 
+def entries(run: Row) -> Row:
+    """The entries that a run's recommender puts on top of the mapping."""
+    return json.loads(run.get("graph", "{}"))
+
+
 def session_of(session: Session, run: Row) -> Session:
     """The session under the mapping of a run's recommender."""
-    return session.mapped(json.loads(run.get("graph", "{}")))
+    return session.mapped(entries(run))
 
 
 def scopes(mapping: Mapping) -> list[str]:
@@ -89,12 +94,12 @@ def refuse_overwriting(session: Session, name: str, method: str) -> None:
         same_lists = run["method"] == name and same_owners and scope.endswith(f"(:{mapping.movie})")
         if same_lists and scope not in scopes(mapping):
             ours = {role: getattr(mapping, role) for role in ("user", "rated", "movie")}
-            entries = ", ".join(f"{role} = {json.dumps(x)}" for role, x in ours.items())
+            graph = ", ".join(f"{role} = {json.dumps(x)}" for role, x in ours.items())
             raise InvalidInput(
                 f"The lists named {name} were made from {scope}, and this run would overwrite them "
                 f"from {mapping.scope}. Remove them with `neorec unscore -m {name}`, or keep both: "
                 f"add this to {config.FILE}, and run `neorec score -m {name}-2`.\n\n"
-                f'[recommenders.{name}-2]\nmethod = "{method}"\ngraph = {{ {entries} }}'
+                f'[recommenders.{name}-2]\nmethod = "{method}"\ngraph = {{ {graph} }}'
             )
 
 
