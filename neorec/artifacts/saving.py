@@ -3,6 +3,8 @@
 import json
 import re
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -79,19 +81,26 @@ def save_model(model: FittedModel, folder: str | Path) -> Saved:
         "newcomers": model.newcomers,
     }
     folder.parent.mkdir(parents=True, exist_ok=True)
+    with drafting(folder) as draft:
+        writer = Writer(draft)
+        manifest = {"formatVersion": FORMAT_VERSION, "parts": writer.write(parts, "")}
+        (draft / MANIFEST).write_text(json.dumps(manifest), "utf-8")
+    return Saved(folder, writer.held)
+
+
+@contextmanager
+def drafting(folder: Path) -> Iterator[Path]:
+    """A private folder to fill, which takes the place of `folder` if the block succeeds."""
     with (
         disk.writing(folder),
         tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.parent) as scratch,
     ):
         draft = Path(scratch, "new")
         draft.mkdir(mode=0o700)
-        writer = Writer(draft)
-        manifest = {"formatVersion": FORMAT_VERSION, "parts": writer.write(parts, "")}
-        (draft / MANIFEST).write_text(json.dumps(manifest), "utf-8")
+        yield draft
         if folder.exists():
             folder.rename(Path(scratch, "old"))
         draft.rename(folder)
-    return Saved(folder, writer.held)
 
 
 def load_model(folder: str | Path) -> FittedModel:
@@ -105,7 +114,7 @@ def _replaceable(folder: Path) -> bool:
 
 
 def _method(name: str, parameters: dict[str, Any]) -> Method:
-    """A model needs its method only for the record, so one that is not defined here is named."""
+    """A model scores without its method, so one that is not defined here gets a stand-in."""
     known: Any = CLASSES.get(f"method {name}")
     return known(**parameters) if known else MissingMethod(name, parameters)
 

@@ -6,7 +6,6 @@ checksum, which its run records, so a copy is trusted only if it is what the run
 
 import hashlib
 import re
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,7 +14,7 @@ import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
 from neorec import disk, parallel
-from neorec.artifacts.saving import SUMS
+from neorec.artifacts.saving import SUMS, drafting
 from neorec.errors import NeorecError, Unavailable
 
 LOGIN_OR_QUERY = re.compile(r"(?<=://)\S*@|\?\S*")
@@ -36,7 +35,7 @@ def is_sealed_with(folder: Path, checksum: str) -> bool:
 
 
 class ModelStore:
-    """Models by their place under one root, such as `DATABASE/RUN/NAME`."""
+    """Models by their place under one root, such as `DATABASE/RUN.NAME.CHECKSUM`."""
 
     def __init__(self, location: str) -> None:
         self.name = LOGIN_OR_QUERY.sub("", location)
@@ -66,15 +65,10 @@ class ModelStore:
         with self._explained():
             if not self.files.exists(f"{self.root}/{place}/{SUMS}"):
                 return False
-            with (
-                disk.writing(folder),
-                tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.parent) as scratch,
-            ):
-                (draft := Path(scratch, "new")).mkdir(mode=0o700)
+            with drafting(folder) as draft:
                 fetch(SUMS, checksum)
                 for name, digest in _listed(draft).items():
                     fetch(name, digest)
-                draft.rename(folder)
         return True
 
     def names(self, place: str) -> list[str]:

@@ -15,12 +15,12 @@ from neorec.storable import CLASSES, Storable
 
 
 class Writer:
-    """`held` has, by their place in the tree, the objects of which a lighter form was saved."""
+    """Writes a tree to a folder. `held` keeps the objects that were saved in a lighter form."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.held: dict[str, Any] = {}
-        self._files: dict[int, tuple[Any, dict]] = {}  # holding each object keeps its id its own
+        self._files: dict[int, tuple[Any, dict]] = {}  # Holds each object, so no id is reused.
 
     def write(self, value: Any, place: str) -> Any:
         """The JSON for `value`. `place` is its path from the root, such as `.model.bias`."""

@@ -13,9 +13,9 @@ from neorec import progress
 from neorec.database import lock, schema
 from neorec.database.session import Key, Session
 from neorec.errors import InvalidInput, option
+from neorec.parallel import spans
 
 BATCH = 10_000
-NAMING = ["label", "id", "name"]
 LABELS = {"Movie": "movies", "User": "users", "Genre": "genres"}
 
 
@@ -25,7 +25,7 @@ def annotate(session: Session, table: pd.DataFrame, prefix: str = "") -> int:
     Returns how many nodes were found. Nodes of further links, such as actors, are left alone.
     """
     table = table[table["label"].isin(LABELS)]
-    results = table.drop(columns=NAMING, errors="ignore").rename(columns=lambda c: f"{prefix}{c}")
+    results = table.drop(columns=["label", "id", "name"], errors="ignore").add_prefix(prefix)
     results = results.astype(object).where(results.notna(), None)
     scope = {"names": _checked(list(results.columns)), "labels": table["label"].unique().tolist()}
     keys: dict[str, Callable[[str], Key]] = {
@@ -48,9 +48,9 @@ def annotate(session: Session, table: pd.DataFrame, prefix: str = "") -> int:
         blank = dict.fromkeys(scope["names"])
         while session.write("annotations/clear", **scope, blank=blank, limit=BATCH)[0]["nodes"]:
             pass
-        for start in range(0, len(rows), BATCH):
+        for part in spans(len(rows), BATCH):
             batch: dict[str, list] = {kind: [] for kind in LABELS.values()}
-            for label, id, values in rows[start : start + BATCH]:
+            for label, id, values in rows[part]:
                 batch[LABELS[label]].append({"key": keys[label](id), "values": values})
             written += session.write("annotations/write", **batch)[0]["nodes"]
             advance(sum(map(len, batch.values())))

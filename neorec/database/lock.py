@@ -1,4 +1,4 @@
-"""One writer at a time, and a dead one blocks nothing.
+"""The lock that lets one run write at a time, and that a dead run does not keep.
 
 The lock is a node under a uniqueness constraint, created in a transaction that is never committed.
 The server makes a second creator wait, and lets it go as soon as the first one's connection ends.

@@ -113,7 +113,7 @@ def _goal_first(earlier: list[str], new: list[str]) -> list[str]:
 
 
 def _scale(before: Row, values: np.ndarray, data: Dataset, lenient: bool) -> Scale:
-    """One scale for the graph's `values` and the data's. A few values do not outvote many."""
+    """One scale for the graph's `values` and the data's. A small sample yields to a larger."""
     new = data.events.scale
     old = Scale.parse(before["scale"]) if "scale" in before else Scale.likeliest(values)
     old = replace(old, stated=before.get("scaleStated", False))

@@ -1,4 +1,4 @@
-"""Ways through a graph, written `BOUGHT` for one hop and `PURCHASED>ORDERS` for several."""
+"""Paths through a graph, written `BOUGHT` for one hop and `PURCHASED>ORDERS` for several."""
 
 import re
 from dataclasses import dataclass
@@ -42,8 +42,9 @@ class Path:
         parts = []
         for i, (mark, type) in enumerate(zip(self.marks, self.types, strict=True)):
             arrow = {">": "-{}->", "<": "<-{}-", "": "-{}-"}[mark or unmarked]
-            parts += [f"({names[2 * i - 1]})"] * (i > 0)
-            parts += [arrow.format(f"[{names[2 * i]}:{quoted(type)}]")]
+            if i:
+                parts.append(f"({names[2 * i - 1]})")
+            parts.append(arrow.format(f"[{names[2 * i]}:{quoted(type)}]"))
         return "".join(parts)
 
     def value(self, variable: str, name: str) -> str:

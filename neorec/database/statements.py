@@ -46,8 +46,8 @@ def text(statement: Statement, mapping: Mapping) -> str:
 def placeholders(mapping: Mapping) -> dict[str, str]:
     """The Cypher that stands for each placeholder.
 
-    The goal's way from a user to a movie is a whole pattern, as in `(user)-<rated>->(movie)`, so
-    that a statement does not depend on its shape. `<event>` is the same way, where a statement goes
+    The goal's path from a user to a movie is a whole pattern, as in `(user)-<rated>->(movie)`, so
+    that a statement does not depend on its shape. `<event>` is the same, where a statement goes
     on to read `<event_rating>` or `<event_time>`.
 
     Given a `user`, `<events>` returns a row of `kind`, `movie`, `rating` and `time` for each event

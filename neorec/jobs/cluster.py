@@ -115,9 +115,11 @@ def connected(scheduler: str) -> Iterator["Cluster"]:
         cluster = Cluster(client)
         cluster.workers()
         found = client.run(version, "neorec", on_error="return")
-        if odd := [worker for worker, theirs in found.items() if theirs != version("neorec")]:
+        if mismatched := [
+            worker for worker, theirs in found.items() if theirs != version("neorec")
+        ]:
             raise Unavailable(
-                f"Worker {odd[0]} lacks neorec {version('neorec')}. Install it there."
+                f"Worker {mismatched[0]} lacks neorec {version('neorec')}. Install it there."
             )
         room = min(client.run(_room, WORKER_SHARE).values())
         progress.log.info(f"The smallest worker has {machine.gigabytes(room)} free for a model.")
@@ -144,7 +146,7 @@ class Cluster:
         method = model.name
         job = Job(session.address, session.mapping, session.lease, run, method, top, allowed)
         users = len(model.data.users)
-        share = -(-users // (BLOCKS_PER_WORKER * self.workers()))
+        share = math.ceil(users / (BLOCKS_PER_WORKER * self.workers()))
         blocks, found = lists.blocks_of(users, top, share), 0
         work = partial(score_block, job)
         with progress.task(f"Writing {method}'s scores on the cluster", users) as advance:
@@ -156,7 +158,8 @@ class Cluster:
     def fit(self, data: Dataset, fits: list[Fit]) -> Iterator[Outcome]:
         """Fit each on a worker, and those that share L+ together."""
         groups = [[each] for each in fits if not each.reads_lplus]
-        groups += filter(None, [[each for each in fits if each.reads_lplus]])
+        if sharing := [each for each in fits if each.reads_lplus]:
+            groups.append(sharing)
         work = partial(fit_group, machine.available_memory())
         for _, (outcomes, messages) in self.each("fit", work, data, groups):
             for level, message in messages:
@@ -195,7 +198,7 @@ class Cluster:
 
 @dataclass(frozen=True)
 class _Parcel:
-    """Dask neither looks into this nor logs it."""
+    """Wraps an argument, so that Dask neither searches it for tasks nor logs it."""
 
     content: Any = field(repr=False)
 

@@ -14,7 +14,7 @@ STANDARD_ERRORS = 3  # A smaller fall may be chance.
 
 
 def refuse_lost_data(session: Session, name: str, ratings: int, raters: int) -> None:
-    """Raise if most of the ratings of the last complete run are gone, or most of its users'."""
+    """Raise if over half of the last complete run's ratings, or of its raters, are gone."""
     if not (last := _last(session, name)):
         return
     saved = fingerprints.saved(session, last)

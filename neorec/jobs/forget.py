@@ -103,7 +103,7 @@ def _erase(
     record = fingerprints.saved(session, run)
 
     def update(tx: Transaction) -> None:
-        tx.run("runs/update", run=run["run"], method=run["method"], changes=changes)
+        runs.update(tx, run, **changes)
         if record:
             fingerprints.save(tx, run, record.without(users))
 

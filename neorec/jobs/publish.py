@@ -126,7 +126,7 @@ def rewrite(session: Session, run: Row, model: FittedModel, data: Dataset, users
     positions = positions[positions >= 0]
     barred = catalogue.barred_now(session, catalogue.conditions(session, run))
     if catalogue.digest(barred) != run.get("barred", ""):
-        session.write("runs/barred-varies", run=run["run"], method=run["method"])
+        runs.update(session, run, barred="varies")  # No one digest describes all its lists now.
     allowed = model.data.movies.index.isin(data.movies.index.difference(barred))
     written = 0
     with progress.task(f"Refreshing {run['method']}", len(positions)) as advance:

@@ -18,8 +18,8 @@ from neorec.jobs import collapse
 DRIFT = 0.2  # Once this share of users has been refreshed, a full run is due.
 
 
-class Basis(NamedTuple):
-    """What a complete run left to build on."""
+class Refreshable(NamedTuple):
+    """A complete run, with its saved model and fingerprints."""
 
     run: Row
     model: "neorec.FittedModel"
@@ -37,71 +37,70 @@ def refresh(session: Session, methods: str | Iterable[str] | None, force: bool) 
             by_mapping = {each.mapping: each for each in sessions.values()}
             scans = {key: pool.submit(fingerprints.current, x) for key, x in by_mapping.items()}
             groups = defaultdict(list)  # The models are opened while the server scans.
-            for basis in _bases(session, latest, names, required=bool(methods)):
-                groups[sessions[basis.run["method"]].mapping].append(basis)
-            now = {mapping: scans[mapping].result() for mapping in groups}
-        for mapping, bases in () if force else groups.items():
-            ratings = by_mapping[mapping].read("graph/size")[0]["ratings"]
-            for name in (basis.run["method"] for basis in bases):
-                collapse.refuse_lost_data(by_mapping[mapping], name, ratings, len(now[mapping]))
-        return [
-            row for key, bases in groups.items() for row in _group(by_mapping[key], bases, now[key])
-        ]
+            for each in _open_all(session, latest, names, required=bool(methods)):
+                groups[sessions[each.run["method"]].mapping].append(each)
+            work = [(by_mapping[key], group, scans[key].result()) for key, group in groups.items()]
+        if not force:
+            for mapped, group, now in work:
+                ratings = mapped.read("graph/size")[0]["ratings"]
+                for each in group:
+                    collapse.refuse_lost_data(mapped, each.run["method"], ratings, len(now))
+        return [row for mapped, group, now in work for row in _refresh_group(mapped, group, now)]
 
 
-def _bases(
+def _open_all(
     session: Session, latest: dict[str, Row], names: list[str], required: bool
-) -> list[Basis]:
-    bases, obstacles = [], []
+) -> list[Refreshable]:
+    found, obstacles = [], []
     for name in dict.fromkeys(names):
-        basis = _basis(session, latest[name]) if name in latest else "has not been scored"
-        if isinstance(basis, Basis):
-            bases.append(basis)
+        opened = _open(session, latest[name]) if name in latest else "has not been scored"
+        if isinstance(opened, Refreshable):
+            found.append(opened)
         else:
-            obstacles.append(f"{name} {basis}")
-    if not bases or (obstacles and required):
+            obstacles.append(f"{name} {opened}")
+    if not found or (obstacles and required):
         cause = "; ".join(obstacles) or "nothing has been scored yet"
         raise InvalidInput(f"Cannot refresh: {cause}. A full run is needed: `neorec score`.")
     for obstacle in obstacles:
         progress.log.warning("Left as it is until the next full run: %s.", obstacle)
-    return bases
+    return found
 
 
-def _basis(session: Session, run: Row) -> Basis | str:
-    """What to refresh a run's lists from, or what stands in the way."""
+def _open(session: Session, run: Row) -> Refreshable | str:
+    """What a refresh of this run needs, or the reason that it cannot be refreshed."""
     if run["status"] != "complete":
         return "did not finish its last run"
-    if (then := fingerprints.saved(session, run)) is None:
+    if (record := fingerprints.saved(session, run)) is None:
         return "was published from Python"
     if (model := models.load(session, run)) is None:
         return "has no saved model in this NEOREC_HOME or NEOREC_MODELS"
     if not model.model.takes_histories:
         return "cannot score a history without fitting"
-    return Basis(run, model, then)
+    return Refreshable(run, model, record)
 
 
-def _group(session: Session, bases: list[Basis], now: Fingerprints) -> list[Row]:
+def _refresh_group(session: Session, group: list[Refreshable], now: Fingerprints) -> list[Row]:
     """Refresh the recommenders of one mapping, which share an export."""
-    size, rows = fingerprints.graph_facts(session), []
-    changed = [fingerprints.changed(session, basis.run, basis.record, now) for basis in bases]
+    facts, rows = fingerprints.graph_facts(session), []
+    changed = [fingerprints.changed(session, each.run, each.record, now) for each in group]
     if keys := [session.user_key(user) for user in sorted(set().union(*changed))]:
         present = session.read("graph/users-present", keys=keys)[0]["keys"]
         data = database.export.export(session, map(str, present))
-    for (run, model, then), users in zip(bases, changed, strict=True):
+    for (run, model, then), users in zip(group, changed, strict=True):
         names = {"run": run["run"], "method": run["method"]}
         written, refreshed = 0, run.get("refreshedUsers", 0) + len(users)
         if users:
-            session.write("runs/refresh-begin", users=users, **names)
+            # If this refresh dies, the next one finishes the `pending` users.
+            runs.update(session, run, pending=users, recent=None)
             written = jobs.publish.rewrite(session, run, model, data, users)
-            _complete(
-                session, names | size | {"refreshedUsers": refreshed}, now, then.refreshed + users
-            )
+            counts = facts | {"refreshedUsers": refreshed}
+            _complete(session, names | counts, now, then.refreshed + users)
         due = None
         if refreshed > DRIFT * len(model.data.users):
             due = f"{refreshed:,} lists have been refreshed since the models were fitted"
-        elif size["movies"] > run["movies"]:
+        elif facts["movies"] > run["movies"]:
             due = "the graph has new movies, which only a fit can bring into the lists"
-        elif fingerprints.movies_changed(run, size):
+        elif fingerprints.movies_changed(run, facts):
             due = "movies have been deleted, replaced or given other keys since the fit"
         elif catalogue.barred_changed(session, run):
             due = "other movies meet the mapping's `where` than when the lists were written"

@@ -18,26 +18,14 @@ QUALITY = ("quality", "popularQuality", "validatedUsers")
 
 
 def targets(session: Session, methods: str | Iterable[str] | None) -> list[Row]:
-    """The runs that these recommenders, or else those of the latest command, would return to.
-
-    After a run that did not finish, that is the last complete one.
-    """
+    """The runs that these recommenders, or else those of the latest command, would return to."""
     latest = runs.latest(session)
     if methods is None:
         newest = max(latest.values(), key=lambda run: run["started"], default={}).get("run")
         names = [name for name, run in latest.items() if run["run"] == newest]
     else:
         names = [runs.known_name(name, list(latest.values())) for name in listed(methods)]
-    kept, found = runs.with_models(session), {}
-    for name in filter(latest.__contains__, names):
-        scopes = runs.scopes(runs.session_of(session, latest[name]).mapping)
-        for run in reversed(kept):  # A complete run wins over a previous one.
-            if (
-                run["method"] == name
-                and run["scope"] in scopes
-                and run["run"] != latest[name]["run"]
-            ):
-                found[name] = run
+    found = {x: run for x in names if x in latest and (run := _run_before(session, latest[x]))}
     without = ", ".join(name for name in names if name not in found)
     if not found or (without and methods is not None):
         whose = f" of {without}" if without else ""
@@ -57,6 +45,13 @@ def rollback(session: Session, methods: str | Iterable[str] | None) -> list[Row]
         named = (runs.named_here(runs.session_of(session, x), x["method"]) for x in written)
         unscore.remove(session, [run for group in named for run in group if run["run"] != run_id])
         return written
+
+
+def _run_before(session: Session, latest: Row) -> Row | None:
+    """The last complete run if `latest` did not finish, and otherwise the previous run."""
+    scopes = runs.scopes(runs.session_of(session, latest).mapping)
+    own = [x for x in runs.with_models(session) if x["method"] == latest["method"]]
+    return next((x for x in own if x["scope"] in scopes and x["run"] != latest["run"]), None)
 
 
 def _pending(session: Session, run: Row, run_id: str) -> PendingModel:

@@ -79,10 +79,10 @@ def _state(
         scans[session.mapping] = fingerprints.graph_facts(session), fingerprints.current(session)
     (facts, now), then = scans[session.mapping], fingerprints.saved(session, run)
     changed = then and len(fingerprints.changed(session, run, then, now))
-    moved = run["ratings"] != facts["ratings"] if changed is None else bool(changed)
+    ratings_changed = run["ratings"] != facts["ratings"] if changed is None else bool(changed)
     if "pending" in run:
         state = "running" if job == "refresh" else "interrupted"
     else:
-        stale = moved or fingerprints.movies_changed(run, facts)
+        stale = ratings_changed or fingerprints.movies_changed(run, facts)
         state = "stale" if stale or catalogue.barred_changed(session, run) else "scored"
     return {"state": state, "changed": changed}

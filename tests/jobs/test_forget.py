@@ -78,6 +78,10 @@ def test_forget_takes_the_tags_that_nobody_else_gave(graph):
     for data in graph.export(), graph.saved_model("lplus").training:
         assert list(data.links["tag"].names[:]) == ["funny"]
         assert list(data.movies[data.links["tag"].matrix.nonzero()[0]]) == ["2", "3"]
+    graph.session.run("MATCH (:Movie {movieId: '3'})-[tagged:TAGGED]->() DELETE tagged")
+    graph.score("lplus", top=3)
+    graph.forget("1")
+    assert graph.export().links == graph.saved_model("lplus").training.links == {}
 
 
 @pytest.mark.parametrize("how", ["forget", "delete and score"])

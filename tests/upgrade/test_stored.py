@@ -68,7 +68,9 @@ def test_the_home_the_settings_and_the_backup(stored_by_release, cli, monkeypatc
         assert cli("db", "restore", "backup.dump", "--yes").returncode == 0
         with neorec.connect() as graph:
             assert snapshot(graph) == before
-            graph.unscore()  # It has another id now, and the home's models are still its own.
+            # The restored server has a folder of its own, and the earlier ones are still pruned.
+            assert graph.score("popular", top=1)[0]["modelFolder"] != run["modelFolder"]
+            graph.unscore()
             assert not list(stored_by_release.glob("home/models/**/model.json"))
     finally:
         Server().stop()

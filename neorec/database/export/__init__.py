@@ -63,8 +63,8 @@ def export(
 class _Export:
     session: Session
     chosen: list[Key] | None  # the keys of the users, if not all
-    values: bool
-    times: bool
+    with_ratings: bool
+    with_timestamps: bool
     scale: Scale | None  # None: decide it from all the values
 
     def read(self, tx: Transaction) -> Dataset:
@@ -77,7 +77,7 @@ class _Export:
         events, links = self._events(tx, users, movies), relations.links(tx, movies)
         if everyone:
             checks.require_event_properties(tx)
-        if everyone and self.times and "tag" in links:
+        if everyone and self.with_timestamps and "tag" in links:
             links["tag"] = relations.with_origins(tx, links["tag"], users, movies)
         table = _movie_table(movies.table, mapping)
         text = ({mapping.title: "title"}.get(name, name) for name in mapping.text)
@@ -114,7 +114,9 @@ class _Export:
     def _columns(self, tx: Transaction, users: Found, movies: Found) -> list[list[Any]]:
         """One kind of event in batches, each of user, movie, value and time."""
         name = "export/ratings" if Path.parse(tx.mapping.rated).is_plain else "export/path-events"
-        histories = tx.stream(name, users=users.nodes.tolist(), stars=self.values, times=self.times)
+        histories = tx.stream(
+            name, users=users.nodes.tolist(), stars=self.with_ratings, times=self.with_timestamps
+        )
         parts = []
         for rows in batches(histories, lambda row: len(row["movies"]), BATCH):
             movie = movies.nodes.get_indexer(np.array(joined(rows, "movies"), np.int64))

@@ -48,8 +48,8 @@ def require_properties(
     tx: Transaction, configured: Mapping, kind: Kind, present: Collection[str]
 ) -> None:
     """Refuse a property that was named for these nodes, and that none of them has."""
-    entries = ["user_attributes"] if kind.name == "user" else ["title", "year", "text"]
-    for entry in entries + ["movie_attributes"] * (kind.name == "movie"):
+    of_movies = ["title", "year", "text", "movie_attributes"]
+    for entry in ["user_attributes"] if kind.name == "user" else of_movies:
         named = getattr(configured, entry)
         for name in [named] if isinstance(named, str) else named:
             if name not in present and name not in (kind.key, getattr(DEFAULT, entry)):

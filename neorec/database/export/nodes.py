@@ -13,6 +13,7 @@ from neorec.database.export import checks
 from neorec.database.kinds import Kind
 from neorec.database.session import Key, Session, Transaction
 from neorec.errors import InvalidInput
+from neorec.parallel import spans
 
 NODES = 10_000  # in one answer
 
@@ -38,7 +39,7 @@ def read(
     name = "export/node-ids" if chosen is None else "export/chosen-ids"
     ids = tx.run(kind.statement(name), keys=chosen)[0]["ids"]
     statement, names = kind.statement("export/nodes"), list(attributes)
-    pages = (ids[start : start + NODES] for start in range(0, len(ids), NODES))
+    pages = (ids[page] for page in spans(len(ids), NODES))
     rows = values.joined([tx.run(statement, ids=page, names=names)[0] for page in pages], "nodes")
     if chosen is None:
         rows = _with_keys(tx, rows, kind)

@@ -14,7 +14,8 @@ from neorec.database.session import Key, Session, Transaction
 from neorec.errors import InvalidInput, option
 
 SAMPLE = 50_000  # ratings
-CATALOGUE = 100  # movies, of which fewer than one in so many are known
+SMALLEST_CATALOGUE = 100  # movies; with fewer, little overlap proves nothing
+LEAST_OVERLAP = 0.01  # the share of a catalogue's movies that the graph must know
 FEWEST = 10  # contradictions that make a pattern, and not a correction
 
 
@@ -62,14 +63,14 @@ def _contradict(was: object, now: object) -> bool:
 
 
 def _of_catalogues(tx: Transaction, users: Nodes, movies: Nodes) -> str | None:
-    """The same people do not come back with a whole catalogue of other movies."""
-    if len(movies.keys) < CATALOGUE or not tx.run("graph/size")[0]["ratings"]:
+    """Known user ids with almost no known movies suggest another data set."""
+    if len(movies.keys) < SMALLEST_CATALOGUE or not tx.run("graph/size")[0]["ratings"]:
         return None
     known_users, known_movies = (
         sum(old is not None for part in nodes.batches() for old in part.stored(tx))
         for nodes in (users, movies)
     )
-    if known_users < FEWEST or known_movies >= len(movies.keys) / CATALOGUE:
+    if known_users < FEWEST or known_movies >= LEAST_OVERLAP * len(movies.keys):
         return None
     return (
         f"it has {known_users:,} of these user ids, but {known_movies:,} of these "
@@ -80,7 +81,7 @@ def _of_catalogues(tx: Transaction, users: Nodes, movies: Nodes) -> str | None:
 def _of_ratings(
     tx: Transaction, ratings: Events, users: list[Key], movies: list[Key]
 ) -> str | None:
-    """Strangers under one id have rated a few of the same movies, by chance, and differently."""
+    """Two people who share an id have few movies in common, and rate those differently."""
     if ratings.rating is None or not tx.run("graph/size")[0]["ratings"]:
         return None
     sample = rated.Batch.of(ratings, users, movies).where(slice(SAMPLE))

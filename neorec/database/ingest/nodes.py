@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from neorec.data.dataset import Dataset
@@ -23,6 +24,7 @@ from neorec.database.kinds import Kind
 from neorec.database.mapping import Mapping, map_option
 from neorec.database.session import Key, Row, Session, Transaction
 from neorec.errors import InvalidInput
+from neorec.parallel import spans
 
 MARK = "neorec"  # the property that lists what neorec loaded
 BATCH = 10_000
@@ -38,8 +40,7 @@ class Nodes:
     table: pd.DataFrame
 
     def batches(self) -> Iterator["Nodes"]:
-        for start in range(0, len(self.keys), BATCH):
-            part = slice(start, start + BATCH)
+        for part in spans(len(self.keys), BATCH):
             yield Nodes(self.kind, self.keys[part], self.table.iloc[part])
 
     def properties(self) -> list[Row]:
@@ -87,7 +88,8 @@ def keyed_like_graph(session: Session, wanted: dict[str, Nodes]) -> dict[str, No
     keyed = dict(wanted)
     for name, stored in ("user", session.user_key), ("movie", session.movie_key):
         keys, kind = [stored(key) for key in wanted[name].keys], wanted[name].kind
-        if stored("0") == 0 and (text := [key for key in keys if isinstance(key, str)]):
+        has_integer_keys = stored("0") == 0
+        if has_integer_keys and (text := [key for key in keys if isinstance(key, str)]):
             raise InvalidInput(
                 f"The {kind.key} of :{kind.label} nodes is an integer, and the {name} {text[0]!r} "
                 f"is not. Correct it, or load under another label with {map_option(name)}."
@@ -111,7 +113,7 @@ def _nodes(kind: Kind, keys: list[Key], table: pd.DataFrame) -> Nodes:
 
 
 def _storable(value: Any) -> Any:
-    value = value.item() if hasattr(value, "item") and hasattr(value, "dtype") else value
+    value = value.item() if isinstance(value, np.generic) else value
     fits = isinstance(value, str | float | list) or (isinstance(value, int) and abs(value) < 2**63)
     return value if fits else str(value)
 
@@ -128,8 +130,8 @@ def without(ours: list[str], names: Container[str]) -> list[str]:
 
 def edited(ours: list[str], values: Row) -> set[str]:
     """Those of these properties that someone has changed or removed since neorec loaded them."""
-    summed = {entry.rpartition("=")[0] for entry in ours} & values.keys()
-    return {name for name in summed if not set(marks({name: values[name]})) <= set(ours)}
+    checksummed = {entry.rpartition("=")[0] for entry in ours} & values.keys()
+    return {name for name in checksummed if not set(marks({name: values[name]})) <= set(ours)}
 
 
 def write(session: Session, nodes: Nodes, update: bool) -> Tally:
@@ -139,7 +141,7 @@ def write(session: Session, nodes: Nodes, update: bool) -> Tally:
 
 
 def _write(nodes: Nodes, update: bool, tx: Transaction) -> Tally:
-    new, changed_keys, changes, kept = [], [], [], 0
+    new, changes, kept = [], {}, 0
     for key, wanted, old in zip(nodes.keys, nodes.properties(), nodes.stored(tx), strict=True):
         if old is None:
             mark = sorted([nodes.kind.key, *marks(wanted)])
@@ -154,22 +156,25 @@ def _write(nodes: Nodes, update: bool, tx: Transaction) -> Tally:
             if name not in theirs and (values[name] is None or (update and name in ours))
         }
         if change:
-            changed_keys.append(key)
-            changes.append(change | {MARK: sorted([*without(ours, change), *marks(change)])})
+            changes[key] = change | {MARK: sorted([*without(ours, change), *marks(change)])}
         kept += bool(differing and not change)
     if new:
         tx.run(nodes.kind.statement("load/nodes-create"), nodes=new)
-    if changes:
-        tx.run(nodes.kind.statement("load/nodes-update"), keys=changed_keys, changes=changes)
+    set_properties(tx, nodes.kind, changes)
     return Tally.of(len(nodes.keys), len(new), len(changes), kept)
+
+
+def set_properties(tx: Transaction, kind: Kind, changes: dict[Key, Row]) -> None:
+    """Change some properties of each of these nodes. None removes one."""
+    if changes:
+        tx.run(kind.statement("load/nodes-update"), keys=[*changes], changes=[*changes.values()])
 
 
 def write_links(session: Session, movies: Nodes, targets: Nodes, links: Links) -> Tally:
     """Join each movie to its genres, its tags or the like, where it is not joined yet."""
     movie, target = links.matrix.nonzero()
     created = 0
-    for start in range(0, len(movie), BATCH):
-        part = slice(start, start + BATCH)
+    for part in spans(len(movie), BATCH):
         created += session.write(
             targets.kind.statement("load/links"),
             movies=[movies.keys[m] for m in movie[part]],

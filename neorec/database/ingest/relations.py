@@ -11,6 +11,7 @@ from neorec.database.ingest.tally import Tally
 from neorec.database.meaning import friend_type
 from neorec.database.session import Session
 from neorec.database.statements import Generic
+from neorec.parallel import spans
 
 
 def write_friends(session: Session, users: Nodes, friends: sparse.csr_array) -> Tally:
@@ -19,7 +20,7 @@ def write_friends(session: Session, users: Nodes, friends: sparse.csr_array) -> 
     statement = Generic("load/friends", link=friend_type(session.mapping))
     created = sum(
         session.write(statement, users=list(one[part]), friends=list(other[part]))[0]["created"]
-        for part in _batches(len(one))
+        for part in spans(len(one), BATCH)
     )
     return Tally.of(len(one), created)
 
@@ -42,9 +43,5 @@ def write_tag_origins(session: Session, users: Nodes, movies: Nodes, tags: Links
     timed = origins["timestamp"].notna().to_numpy()
     for name, chosen in ("load/tag-users", by_user), ("load/tag-times", timed & ~by_user):
         records = rows[chosen].to_dict("records")
-        for part in _batches(len(records)):
+        for part in spans(len(records), BATCH):
             session.write(name, rows=records[part])
-
-
-def _batches(length: int) -> list[slice]:
-    return [slice(start, start + BATCH) for start in range(0, length, BATCH)]

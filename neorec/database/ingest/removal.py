@@ -10,13 +10,14 @@ from operator import itemgetter
 from neorec import progress
 from neorec.database import kinds, meaning
 from neorec.database.batching import batches
-from neorec.database.ingest.nodes import MARK, edited, without
+from neorec.database.ingest.nodes import MARK, edited, set_properties, without
 from neorec.database.kinds import Kind
 from neorec.database.session import Key, Row, Session, Transaction
+from neorec.parallel import spans
 
 BATCH = 25_000  # relationships in one transaction
-LIMIT = 2 * BATCH  # binds only for a node with very many
-NODES = 2_000
+LIMIT = 2 * BATCH  # A node with more relationships takes several transactions.
+NODES = 2_000  # in one transaction
 
 
 def remove(session: Session) -> int:
@@ -27,16 +28,16 @@ def remove(session: Session) -> int:
     every = users, movies, *linked
     found = {kind: session.read(kind.statement("remove/candidates")) for kind in every}
     of_users = [*mapping.events, *loaded.get("rated", ()), *loaded.get("friends", ())]
-    leaving = [  # from which nodes, of which types, and the properties that a load writes on them
+    relationships = [  # their start nodes, their types, and the properties that a load writes
         (users, of_users, [mapping.rating, mapping.timestamp]),
         (movies, [kind.link for kind in linked if kind.name != "tag"], []),
         (users, ["APPLIED"], ["movie", "timestamp"]),
         (movies, ["TAGGED"], ["timestamp"]),
     ]
     degree = itemgetter("degree")
-    total = sum(degree(row) for kind, _, _ in leaving for row in found[kind])
+    total = sum(degree(row) for kind, _, _ in relationships for row in found[kind])
     with progress.task("Deleting the earlier data", total) as advance:
-        for kind, types, values in leaving:
+        for kind, types, values in relationships:
             scope = {"types": types, "blank": dict.fromkeys(values), "limit": LIMIT}
             statement = kind.statement("remove/relationships")
             for rows in batches(filter(degree, found[kind]), degree, BATCH):
@@ -45,33 +46,29 @@ def remove(session: Session) -> int:
                     pass
                 advance(sum(map(degree, rows)))
         return sum(
-            session.transact(partial(_remove_nodes, kind, rows[start : start + NODES]))
+            session.transact(partial(_remove_nodes, kind, rows[part]))
             for kind, rows in found.items()
-            for start in range(0, len(rows), NODES)
+            for part in spans(len(rows), NODES)
         )
 
 
 def _remove_nodes(kind: Kind, rows: list[Row], tx: Transaction) -> int:
     keys = [row["key"] for row in rows]
-    _disown_edits(kind, keys, tx)
+    _unmark_edited(kind, keys, tx)
     staying = tx.run(kind.statement("remove/nodes"), keys=keys, name=kind.key)
-    changes = [
-        dict.fromkeys(set(row["ours"]) - {kind.key}) | ({MARK: [kind.key]} if row["made"] else {})
+    changes = {
+        row["key"]: dict.fromkeys(set(row["ours"]) - {kind.key})
+        | {MARK: [kind.key] if row["made"] else None}
         for row in staying
-    ]
-    if staying:
-        tx.run(
-            kind.statement("load/nodes-update"),
-            keys=[row["key"] for row in staying],
-            changes=changes,
-        )
+    }
+    set_properties(tx, kind, changes)
     return sum(row["made"] for row in staying)
 
 
-def _disown_edits(kind: Kind, keys: list[Key], tx: Transaction) -> None:
+def _unmark_edited(kind: Kind, keys: list[Key], tx: Transaction) -> None:
+    """Take the properties that someone has edited off each node's list, so that they stay."""
     changes = {}
     for row in tx.run(kind.statement("remove/loaded-values"), keys=keys):
         if theirs := edited(row["ours"], dict(zip(row["ours"], row["values"], strict=True))):
             changes[row["key"]] = {MARK: without(row["ours"], theirs)}
-    if changes:
-        tx.run(kind.statement("load/nodes-update"), keys=[*changes], changes=[*changes.values()])
+    set_properties(tx, kind, changes)

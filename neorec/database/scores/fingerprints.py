@@ -1,7 +1,7 @@
-"""Telling whether the graph is still what a run's lists stand for, whoever changed it.
+"""Telling whether the graph has changed since a run wrote its lists, whoever changed it.
 
-Each user has a number that moves whenever their ratings do. The server works them out, so finding
-the changed users moves no rating over the network, and nothing is written on the users' own nodes.
+A user's fingerprint is a hash of their ratings. The server computes it, so finding the changed
+users sends no rating over the network. Nothing is written on the users' own nodes.
 """
 
 import hashlib
@@ -9,6 +9,8 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
+from neorec.database import values
+from neorec.database.scores import runs
 from neorec.database.session import Key, Row, Session, Transaction
 
 Fingerprints = dict[str, int]
@@ -51,7 +53,7 @@ def current(session: Session) -> Fingerprints:
 
 
 def graph_facts(session: Session) -> Row:
-    """The graph's sizes, and a digest that moves if a movie comes, goes or changes its key."""
+    """The graph's sizes, and a digest that changes if a movie is added, deleted or rekeyed."""
     movies = repr(session.read("graph/movie-keys")).encode()
     return session.read("graph/size")[0] | {"movieDigest": hashlib.sha256(movies).hexdigest()[:16]}
 
@@ -71,10 +73,9 @@ def save(tx: Transaction, run: Row, record: Record) -> None:
 def record_lists(
     tx: Transaction, run: Row, totals: Fingerprints | None, refreshed: Iterable[str] = ()
 ) -> None:
-    """Once a run's lists are written: count them, and note the ratings that they stand for."""
+    """Once a run's lists are written: count them, and save the fingerprints behind them."""
     missing = _missing(tx, run)
-    lists = tx.run("graph/size")[0]["users"] - len(missing)
-    tx.run("runs/update", run=run["run"], method=run["method"], changes={"lists": lists})
+    runs.update(tx, run, lists=tx.run("graph/size")[0]["users"] - len(missing))
     if totals is not None:
         save(tx, run, Record(totals, sorted(totals.keys() & missing), sorted(set(refreshed))))
 
@@ -86,9 +87,10 @@ def saved(session: Session, run: Row) -> Record | None:
 
 
 def changed(session: Session, run: Row, then: Record, now: Fingerprints) -> list[str]:
-    """The users whose fingerprint moved, or whom an unfinished refresh may have reached.
+    """The users who need a new list.
 
-    So too those who have lost their list, as a user does who is deleted and made again.
+    Their fingerprint has changed, or an unfinished refresh may have reached them, or they have lost
+    their list, as happens to a user who is deleted and made again.
     """
     users = {user for user, _ in then.totals.items() ^ now.items()}.union(run.get("pending", ()))
     if then.listless is not None:
@@ -100,11 +102,11 @@ def changed(session: Session, run: Row, then: Record, now: Fingerprints) -> list
 def _missing(tx: Transaction, run: Row) -> list[str]:
     label = f"(:{tx.mapping.user})"
     keys = tx.run("lists/missing", method=run["method"], label=label)[0]["keys"]
-    return [str(int(key) if isinstance(key, float) else key) for key in keys]
+    return values.ids(keys)
 
 
 def unchanged(session: Session, run: Row, key: Key) -> bool:
-    """Whether one user's events are those that the run's list stands for. False if unknown."""
+    """Whether one user's events are those that their list was made from. False if unknown."""
     names = {"run": run["run"], "method": run["method"]}
     then = session.read("fingerprints/saved-one", id=str(key), **names)
     now = session.read("fingerprints/current", key=key, half=None)[0]["totals"]

@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from neorec import config, methods
 from neorec.database import lock
 from neorec.database.mapping import Mapping
-from neorec.database.session import Row, Session
+from neorec.database.session import Row, Session, Transaction
 from neorec.errors import InvalidInput, NeorecError
 from neorec.recommenders import named
 
@@ -69,7 +69,8 @@ def of_mapping(session: Session) -> list[Row]:
     found = []
     for run in every(session):
         with suppress(InvalidInput):  # Its entries clash with this mapping.
-            found += [run] if run["scope"] in scopes(session_of(session, run).mapping) else []
+            if run["scope"] in scopes(session_of(session, run).mapping):
+                found.append(run)
     return found
 
 
@@ -77,6 +78,12 @@ def latest(session: Session) -> dict[str, Row]:
     """Each recommender's newest run, finished or not."""
     current = [run for run in of_mapping(session) if run["status"] != "superseded"]
     return dict(sorted({run["method"]: run for run in reversed(current)}.items()))
+
+
+def update(target: Session | Transaction, run: Row, **changes: object) -> None:
+    """Set some properties of a run's node. None removes one."""
+    send = target.write if isinstance(target, Session) else target.run
+    send("runs/update", run=run["run"], method=run["method"], changes=changes)
 
 
 def known_name(name: str, runs: list[Row]) -> str:

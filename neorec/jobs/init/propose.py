@@ -89,8 +89,12 @@ class _Proposal:
 
     def _key(self, label: str, samples: Samples, entry: str) -> str:
         """The property that most nodes have and none share, of those with a likely name first."""
-        patterns = [re.escape(_plain(label)) + "(id|key|code)", "id|uuid|sku|key", r"\w*(id|code)"]
-        likely = [x for p in [*patterns, ".*"] for x in samples if re.fullmatch(p, _plain(x))]
+        patterns = [
+            re.escape(_normalized(label)) + "(id|key|code)",
+            "id|uuid|sku|key",
+            r"\w*(id|code)",
+        ]
+        likely = [x for p in [*patterns, ".*"] for x in samples if re.fullmatch(p, _normalized(x))]
         for name in dict.fromkeys(likely):
             if {type(value) for value in samples[name]} in ({str}, {int}):
                 row = self.tx.run(Generic("survey/key", label, name))[0]
@@ -113,10 +117,10 @@ class _Proposal:
             samples |= survey.properties(self.tx, route.middle) if route.middle else {}
             for join in route.joins:
                 samples |= join.properties
-        numeric = [x for x in samples if _reads(values.numbers, samples[x])]
+        numeric = [x for x in samples if _parses(values.numbers, samples[x])]
         patterns = [f".*({each.pattern}).*" for each in (scales.STAR_NAMES, scales.COUNT_NAMES)]
         rating = _named(numeric, [*patterns, "score|weight|value"])
-        timed = [x for x in samples if x != rating and _reads(values.seconds, samples[x])]
+        timed = [x for x in samples if x != rating and _parses(values.seconds, samples[x])]
         if timestamp := _named(timed, TIMES):
             yield Entry("timestamp", timestamp, "When it happened.")
         tx = replace(self.tx, mapping=Mapping(user=goal.user, movie=goal.movie, rated=goal.path))
@@ -166,7 +170,7 @@ class _Proposal:
         if links:
             yield Entry("links", sorted(links), "What else movies have in common.")
         among = {x.type for x in self.joins if x.start == x.end == user}
-        if friends := sorted(x for x in among - used if not re.search(routes.AGAINST, x.lower())):
+        if friends := sorted(x for x in among - used if not re.search(routes.NEGATIVE, x.lower())):
             yield Entry("friends", friends, "What joins users to each other.")
 
 
@@ -192,7 +196,7 @@ def _learnable(samples: Samples) -> list[str]:
     return [
         name
         for name, found in samples.items()
-        if not re.fullmatch(NOT_CONTENT, _plain(name))
+        if not re.fullmatch(NOT_CONTENT, _normalized(name))
         if all(isinstance(value, bool | int | float | list) for value in found)
         or (all(isinstance(x, str) for x in found) and 1 < len(set(found)) <= len(found) / 4)
     ]
@@ -200,15 +204,15 @@ def _learnable(samples: Samples) -> list[str]:
 
 def _named(names: Iterable[str], patterns: Iterable[str]) -> str | None:
     """The first name that fits the earliest pattern."""
-    fitting = (x for pattern in patterns for x in names if re.fullmatch(pattern, _plain(x)))
+    fitting = (x for pattern in patterns for x in names if re.fullmatch(pattern, _normalized(x)))
     return next(fitting, None)
 
 
-def _plain(name: str) -> str:
+def _normalized(name: str) -> str:
     return re.sub(r"[\W_]", "", name.lower())
 
 
-def _reads(reader: Any, found: list[Any]) -> bool:
+def _parses(reader: Any, found: list[Any]) -> bool:
     try:
         reader(found, "")
     except InvalidInput:

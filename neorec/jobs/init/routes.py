@@ -18,7 +18,7 @@ EVENTS = (
     "cart|wish|save",
     "view|click|visit|seen",
 )
-AGAINST = "dislik|return|refund|cancel|remov|skip|block|hid|report|recommend|score|predict"
+NEGATIVE = "dislik|return|refund|cancel|remov|skip|block|hid|report|recommend|score|predict"
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,19 +33,19 @@ class Route:
 
     @property
     def strength(self) -> int:
-        """How much the names sound like something to predict; 0 if not at all."""
+        """How strong a sign of interest the names suggest, by EVENTS; 0 if none."""
         name = self.path + (self.middle or "")
-        found = (len(EVENTS) - i for i, pattern in enumerate(EVENTS) if _sounds(name, pattern))
-        weaker = _sounds(name, EVENTS[3]) and not _sounds(self.path, "buy|bought|purchas")
-        return len(EVENTS) - 3 if weaker else next(found, 0)
+        found = (len(EVENTS) - i for i, pattern in enumerate(EVENTS) if _matches(name, pattern))
+        is_cart = _matches(name, EVENTS[3]) and not _matches(self.path, "buy|bought|purchas")
+        return len(EVENTS) - 3 if is_cart else next(found, 0)
 
     @property
-    def merit(self) -> float:
+    def plausibility(self) -> float:
         """Names count most. Then comes a relation that is many to many, and then a large one."""
         last = self.joins[-1]
-        names = 3 * _sounds(self.user, USERS) + 3 * _sounds(self.movie, MOVIES)
-        names -= 3 * _sounds(self.user, MOVIES) + 3 * _sounds(self.movie, USERS)
-        names -= 3 * (_sounds(self.movie, MIDDLES) or _sounds(self.user, MIDDLES))
+        names = 3 * _matches(self.user, USERS) + 3 * _matches(self.movie, MOVIES)
+        names -= 3 * _matches(self.user, MOVIES) + 3 * _matches(self.movie, USERS)
+        names -= 3 * (_matches(self.movie, MIDDLES) or _matches(self.user, MIDDLES))
         shared = last.count > 1.2 * max(last.starts, last.ends)
         shape = 2 * shared - self.path.startswith("<") / 2 - (self.middle is not None)
         return names + 2 * (self.strength > 0) + shape + math.log10(last.count) / 10
@@ -57,14 +57,14 @@ def events(joins: Sequence[Join], user: str | None, movie: str | None) -> list[R
         route
         for route in _routes(joins)
         if user in (None, route.user) and movie in (None, route.movie)
-        if route.user != route.movie and not _sounds(route.path, AGAINST)
+        if route.user != route.movie and not _matches(route.path, NEGATIVE)
     ]
     if not routes:
         return []
-    best = max(routes, key=lambda route: route.merit)
-    rivals = [x for x in routes if (x.user, x.movie) == (best.user, best.movie)]
-    kinds = {x.path: x for x in rivals if x is best or x.strength or not x.middle}
-    return sorted(kinds.values(), key=lambda route: (-route.strength, -route.merit))
+    best = max(routes, key=lambda route: route.plausibility)
+    alike = [x for x in routes if (x.user, x.movie) == (best.user, best.movie)]
+    kinds = {x.path: x for x in alike if x is best or x.strength or not x.middle}
+    return sorted(kinds.values(), key=lambda route: (-route.strength, -route.plausibility))
 
 
 def _routes(joins: Sequence[Join]) -> Iterator[Route]:
@@ -73,12 +73,12 @@ def _routes(joins: Sequence[Join]) -> Iterator[Route]:
     for user, mark, first, middle, reached in hops:
         path = mark.strip(">") + first.type
         yield Route(user, middle, path, (first,))
-        if reached < first.count or middle == user or _sounds(middle, MOVIES):
+        if reached < first.count or middle == user or _matches(middle, MOVIES):
             continue  # An order belongs to one user.
         for start, onward, second, movie, _ in hops:
             if start == middle and second.type != first.type and movie != middle:
                 yield Route(user, movie, path + onward + second.type, (first, second), middle)
 
 
-def _sounds(name: str, pattern: str) -> bool:
+def _matches(name: str, pattern: str) -> bool:
     return bool(re.search(pattern, name.lower()))
