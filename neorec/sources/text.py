@@ -19,6 +19,10 @@ from neorec.sources import header
 from neorec.sources.table import Table
 
 ENCODINGS = ["utf-8", "windows-1252", "latin-1"]  # after whatever a byte-order mark declares
+# Bytes that Western text hardly holds: UTF-8's own pairs, Shift JIS, or three accents in a row.
+NOT_WESTERN = re.compile(
+    rb"[\xc2-\xc5][\x80-\xbf]|[\x81\x83\x8d\x8f\x90\x9d]|[\x80-\xff](?:[\x80-\x84\x86-\xff]){2}"
+)
 DOUBLE_COLON = "\x1f"  # stands in for `::`, since parsers take one character
 SEPARATORS = (DOUBLE_COLON, "\t", ";", ",", "|", " ")
 SAMPLE_CHARACTERS = 2**20
@@ -98,15 +102,22 @@ def read_text(path: str, content: bytes, names: Collection[str], encoding: str |
 
 
 def decoded(path: str, content: bytes, encoding: str | None) -> tuple[str, str]:
-    """The text, and the name of its encoding: the given one, or the first of `ENCODINGS` to fit."""
+    """The text, and the name of its encoding. Bytes that may have been misread are refused."""
+    remedy = f"Save it as UTF-8, or name its encoding, as in {option('encoding', 'cp1251')}."
     if encoding is None:
-        found = UnicodeDammit(content, user_encodings=ENCODINGS)
-        return found.unicode_markup or "", found.original_encoding or "utf-8"
+        guess = UnicodeDammit(content, user_encodings=ENCODINGS)
+        text, encoding = guess.unicode_markup or "", guess.original_encoding or "utf-8"
+        if encoding not in ENCODINGS[1:] or "\0" in text or not NOT_WESTERN.search(content):
+            return text, encoding
+        encoding = "utf-8"  # whose complaint gives the line
     try:
         return content.decode(encoding).removeprefix("\ufeff"), encoding
-    except (LookupError, UnicodeError) as error:
+    except UnicodeDecodeError as error:
+        line = len(content[: error.start + 1].splitlines())
+        raise InvalidInput(f"{path}, line {line}, is not valid {encoding}. {remedy}") from None
+    except (LookupError, UnicodeError):
         raise InvalidInput(
-            f"{path} cannot be read with {option('encoding', encoding)}: {error}."
+            f"There is no text encoding {encoding!r}. Try utf-8 or cp1252."
         ) from None
 
 

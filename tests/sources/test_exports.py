@@ -87,16 +87,19 @@ def test_titles_from_web_pages(write):
 
 
 @pytest.mark.parametrize(("name", "encoding"), [("Брат", "cp1251"), ("東京物語", "shift_jis")])
-def test_another_alphabet_is_read_with_its_encoding(write, name, encoding):
+def test_another_alphabet_needs_its_encoding(write, name, encoding):
     path = write("r.csv", f"user,movie\na,x\nb,{name}\n", encoding)
+    with pytest.raises(InvalidInput, match=r"r\.csv, line 3.*`encoding="):
+        neorec.read(path)
     assert rows(neorec.read(path, encoding=encoding))[1] == ("b", name)
 
 
-@pytest.mark.parametrize(("encoding", "cause"), [("utf-8", "0xeb"), ("klingon", "unknown")])
-def test_a_wrong_encoding_is_refused(write, encoding, cause):
-    path = write("r.csv", "user,movie\nZoë,y\n", "latin-1")
-    with pytest.raises(InvalidInput, match=rf"r\.csv.*`encoding='{encoding}'`.*{cause}"):
-        neorec.read(path, encoding=encoding)
+def test_one_stray_byte_does_not_garble_the_rest(write):
+    path = write("r.csv", "user,movie\nJosé,x\n".encode() + "Zoë,y\n".encode("latin-1"))
+    with pytest.raises(InvalidInput, match=r"line 3, is not valid utf-8.*`encoding="):
+        neorec.read(path)
+    with pytest.raises(InvalidInput, match="no text encoding 'klingon'"):
+        neorec.read(path, encoding="klingon")
 
 
 def test_quotes_behind_backslashes(write):
