@@ -63,7 +63,7 @@ class Events(Storable, stored_as="events"):
     @cached_property
     def counts(self) -> np.ndarray:
         """How many events each user has."""
-        return np.diff(self.offsets)
+        return self.offsets[1:] - self.offsets[:-1]
 
     @property
     def user(self) -> np.ndarray:
@@ -209,7 +209,7 @@ def pairs(user: np.ndarray, movie: np.ndarray) -> np.ndarray:
 def offsets_of(counts: np.ndarray) -> np.ndarray:
     """Where each run starts, and the last one ends, when runs of these lengths lie end to end."""
     offsets = np.zeros(len(counts) + 1, np.int64)
-    np.cumsum(counts, out=offsets[1:])
+    np.add.accumulate(counts, dtype=np.int64, out=offsets[1:])
     return offsets
 
 

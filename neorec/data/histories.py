@@ -59,6 +59,7 @@ class Histories:
     trained: np.ndarray  # a mask of the users whose history is the one that was learned from
     attributes: pd.DataFrame | None = None  # a row per user
     friends: sparse.csr_array | None = None  # these users x the training set's users
+    memo: dict | None = None  # where a model may keep its work on the scores, to explain them with
 
     @classmethod
     def of(
@@ -100,11 +101,6 @@ class Histories:
             None if self.attributes is None else self.attributes.iloc[users],
             None if self.friends is None else self.friends[users],
         )
-
-    @cached_property
-    def memo(self) -> dict:
-        """Where a model may keep what it works out for the scores, to explain them with."""
-        return {}
 
     @cached_property
     def edges(self) -> sparse.csr_array:

@@ -19,7 +19,7 @@ class Model(Storable, ABC):
     exact: ClassVar[bool] = False  # its explanations are shares of the score, not mere evidence
     takes_histories: ClassVar[bool] = True  # it can score users whom it was not fitted on
     remembers_attributes: ClassVar[bool] = False  # it need not be told those of its own users
-    users_per_block: ClassVar[int] = 128  # how many it scores most quickly at once
+    keeps_memo: ClassVar[bool] = False  # it explains a block best right after it has scored it
 
     @abstractmethod
     def scores(self, histories: Histories) -> np.ndarray:
@@ -45,6 +45,11 @@ class Model(Storable, ABC):
         With None, the cosine between the movies' audiences serves.
         """
         return None
+
+    @property
+    def users_per_block(self) -> int:
+        """How many users it scores most quickly at once."""
+        return 128
 
     @property
     def within_visit(self) -> "Model":

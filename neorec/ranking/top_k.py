@@ -31,6 +31,8 @@ class Lists:
 
     @classmethod
     def joined(cls, parts: Sequence["Lists"]) -> "Lists":
+        if len(parts) == 1:
+            return parts[0]
         return cls(
             offsets_of(np.concatenate([np.empty(0, np.int64), *(part.counts for part in parts)])),
             np.concatenate([np.empty(0, np.int32), *(part.movie for part in parts)]),
@@ -42,7 +44,7 @@ class Lists:
 
     @property
     def counts(self) -> np.ndarray:
-        return np.diff(self.offsets)
+        return self.offsets[1:] - self.offsets[:-1]
 
     @property
     def owner(self) -> np.ndarray:
@@ -56,6 +58,8 @@ class Lists:
 
     def after(self, count: int) -> "Lists":
         """Each list without its first `count` entries."""
+        if not count:
+            return self
         kept = self.rank > count
         return Lists(offsets_of(kept)[self.offsets], self.movie[kept], self.value[kept])
 

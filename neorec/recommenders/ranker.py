@@ -26,6 +26,16 @@ class Offers(NamedTuple):
     shares: np.ndarray | None
     leads: list[Entry] | None
 
+    @classmethod
+    def joined(cls, parts: list["Offers"]) -> "Offers":
+        lists, reasons, shares, leads = zip(*parts, strict=True)
+        return cls(
+            Lists.joined(lists),
+            Lists.joined(reasons),
+            None if shares[0] is None else np.vstack(shares),
+            None if leads[0] is None else [lead for some in leads for lead in some],
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Statistics:
@@ -106,22 +116,17 @@ class Ranker:
     ) -> Offers:
         """`top` after the first `offset`, explained. A user about whom the model has nothing to go
         on gets no list. If `worded`, each entry has a lead that says why it is there."""
-        known = self.model.knows(histories)
-        best = self.top(histories[np.flatnonzero(known)], offset + k, allowed).after(offset)
-        counts = np.zeros(len(histories), np.int64)
-        counts[known] = best.counts
-        lists = Lists(offsets_of(counts), best.movie, best.value)
-        explainer = self._explanations(histories)
-        if not (self.variety and self.parts):
-            return Offers(lists, *explainer.of_lists(lists, worded))
-        penalty = self._penalty(histories, lists.owner, lists.movie)
-        found = explainer.of_lists(replace(lists, value=lists.value + penalty), worded)
-        assert found.shares is not None
-        return Offers(lists, found.reasons, np.column_stack([found.shares, -penalty]), found.leads)
+        if not self.model.keeps_memo or len(histories) < 2:
+            return self._offers(histories, k, allowed, worded, offset)
+
+        def of_block(users: np.ndarray) -> Offers:
+            return self._offers(histories[users], k, allowed, worded, offset)
+
+        return Offers.joined(list(parallel.each(of_block, self.blocks(len(histories)))))
 
     def account(self, history: Histories, movie: int) -> tuple[float, list[Entry]]:
         """One user's score of any movie, and the entries behind it: none if it is out of reach."""
-        candidate = np.arange(history.n_movies) == movie
+        history, candidate = self._with_memo(history), np.arange(history.n_movies) == movie
         score = float(self.model.scores_among(history, candidate)[0, movie])
         if not np.isfinite(score):
             return score, []
@@ -143,6 +148,26 @@ class Ranker:
             return top_k.best(top_k.unreachable_at_zero(likeness), k)
 
         return Lists.joined(list(parallel.each(rank, self.blocks(len(movies)))))
+
+    def _offers(
+        self, histories: Histories, k: int, allowed: np.ndarray | None, worded: bool, offset: int
+    ) -> Offers:
+        histories = self._with_memo(histories)
+        known = self.model.knows(histories)
+        best = self.top(histories[np.flatnonzero(known)], offset + k, allowed).after(offset)
+        counts = np.zeros(len(histories), np.int64)
+        counts[known] = best.counts
+        lists = Lists(offsets_of(counts), best.movie, best.value)
+        explainer = self._explanations(histories)
+        if not (self.variety and self.parts):
+            return Offers(lists, *explainer.of_lists(lists, worded))
+        penalty = self._penalty(histories, lists.owner, lists.movie)
+        found = explainer.of_lists(replace(lists, value=lists.value + penalty), worded)
+        assert found.shares is not None
+        return Offers(lists, found.reasons, np.column_stack([found.shares, -penalty]), found.leads)
+
+    def _with_memo(self, histories: Histories) -> Histories:
+        return replace(histories, memo={}) if self.model.keeps_memo else histories
 
     def _explanations(self, histories: Histories) -> Explainer:
         own = self.model.explanations(histories)

@@ -25,7 +25,7 @@ class BlendModel(Model, stored_as="blend"):
     similarity: Likeness
     validation: list[dict[str, Any]]  # a note on each head
 
-    exact = remembers_attributes = True
+    exact = remembers_attributes = keeps_memo = True
 
     @property
     def notes(self) -> dict[str, Any]:
@@ -35,6 +35,10 @@ class BlendModel(Model, stored_as="blend"):
     @property
     def parts(self) -> list[str]:
         return self.signals.parts
+
+    @property
+    def users_per_block(self) -> int:
+        return self.signals.users_per_block
 
     @cached_property
     def within_visit(self) -> "BlendModel":

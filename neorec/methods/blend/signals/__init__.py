@@ -90,17 +90,23 @@ class Signals(Storable, stored_as="signals"):
         """A name for each column, for a run's notes."""
         return [f"{type(x).__name__}: {x.part}" for x in self.each for _ in x.prior]
 
+    @property
+    def users_per_block(self) -> int:
+        """So few that their values stay in the processor's cache."""
+        n_movies = len(self.genres[0]) - 1
+        return max(1, VALUES_AT_ONCE // (len(self.prior) * n_movies))
+
     def blocks(self, histories: Histories) -> list[np.ndarray]:
-        """The positions of these users, in blocks whose values take little memory."""
-        size = max(1, VALUES_AT_ONCE // (len(self.prior) * histories.n_movies))
-        return [np.arange(span.start, span.stop) for span in parallel.spans(len(histories), size)]
+        """The positions of these users, block by block."""
+        spans = parallel.spans(len(histories), self.users_per_block)
+        return [np.arange(span.start, span.stop) for span in spans]
 
     def past(self, histories: Histories, within_visit: bool) -> Past:
-        """One user's is kept, since a live list is explained right after it is scored."""
-        memo, key = histories.memo if len(histories) == 1 else {}, (self, within_visit)
-        if key not in memo:  # It gets a copy, so that no circle of references delays its end.
-            memo[key] = Past(replace(histories), self.genres, within_visit)
-        return memo[key]
+        """It is kept in the histories' memo, if they have one."""
+        memo = {} if histories.memo is None else histories.memo
+        if within_visit not in memo:  # A circle of references would keep the values alive.
+            memo[within_visit] = Past(replace(histories, memo=None), self.genres, within_visit)
+        return memo[within_visit]
 
     def values(
         self, histories: Histories, within_visit: bool
