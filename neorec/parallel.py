@@ -42,8 +42,13 @@ class _OptionalCache(FunctionCache):
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
-    """Compile `function` on first use, and keep the result on disk if a folder can be written."""
-    compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
+    """Compile `function` on first use, and keep the result on disk if a folder can be written.
+
+    The first run waits for the compiler. NumPy's functions add up to a second each to that, and
+    assigning an array to a slice two, so kernels keep to plain loops.
+    """
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    compiled = numba.njit(function, **options)
     with suppress(RuntimeError):  # numba found no such folder
         compiled._cache = _OptionalCache(function)
     return compiled

@@ -1,7 +1,7 @@
 """The options that say which graph a command works on."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Annotated
@@ -28,9 +28,9 @@ def is_managed(env_file: Path | None) -> bool:
     return env_file is None and not os.environ.get("NEO4J_URI")
 
 
-def server_starting(env_file: Path | None) -> AbstractContextManager[Callable[[], bool]]:
+def server_starting(env_file: Path | None) -> AbstractContextManager[None]:
     """Let the managed server start during a long read. See `early_start.starting`."""
-    return early_start.starting() if is_managed(env_file) else nullcontext(lambda: False)
+    return early_start.starting() if is_managed(env_file) else nullcontext()
 
 
 def open_graph(env_file: Path | None = None, maps: Iterable[str] | None = None) -> Graph:

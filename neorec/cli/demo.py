@@ -3,14 +3,11 @@
 import shlex
 import shutil
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-import neorec
-from neorec import progress
 from neorec.cli.connection import EnvFileOption, is_managed, open_graph, server_starting
 from neorec.cli.recommend import show_explanation, show_recommendations
 from neorec.cli.source_options import SOURCE_HELP, Files
@@ -18,6 +15,7 @@ from neorec.cli.terminal import Format, say, show
 from neorec.data.dataset import Dataset
 from neorec.errors import InvalidInput, option
 from neorec.graph import Graph
+from neorec.jobs import warm_up
 from neorec.jobs.load import is_only_load
 from neorec.localdb import Address, Server
 
@@ -35,38 +33,38 @@ def demo(
     env_file: EnvFileOption = None,
 ) -> None:
     """Start the database, load a sample, score it and show explained recommendations."""
-    with server_starting(env_file) as still_starting:
-        data = Files().read(source).data
-        _compile_kernels(still_starting)
+    with warm_up.compiling():
+        with server_starting(env_file):
+            data = Files().read(source).data
+        _describe(source, data)
+        if reset:
+            _reset(data, env_file)
+        with open_graph(env_file) as graph:
+            _refuse_other_data(graph, data, env_file)
+            graph.load(data)
+            graph.score()
+            user = _viewer(data)
+            movie = _show_viewer(graph, user)
+            _show_next_steps(graph.session.address, user, movie)
+
+
+def _describe(source: str, data: Dataset) -> None:
     sizes = f"{len(data.ratings):,} ratings of {len(data.movies):,}"
     if source == SAMPLE:
         say(f"The sample: {sizes} real films by {len(data.users):,} generated viewers.")
     else:
         say(f"{source}: {sizes} movies by {len(data.users):,} users.")
-    if reset:
-        _reset(data, env_file)
-    with open_graph(env_file) as graph:
-        if graph.holds_other_data(data):
-            played = is_managed(env_file) and is_only_load(graph.session, data)
-            raise InvalidInput(
-                f"The database at {graph.session.address.uri} holds other data, so the demo wrote "
-                "nothing. To give it a database of its own, set NEOREC_HOME to a new folder and "
-                "leave NEO4J_URI unset."
-                + (f" To undo your changes to the demo, add {option('reset')}." if played else "")
-            )
-        graph.load(data)
-        graph.score()
-        user = _viewer(data)
-        movie = _show_viewer(graph, user)
-        _show_next_steps(graph.session.address, user, movie)
 
 
-def _compile_kernels(still_starting: Callable[[], bool]) -> None:
-    """Spend the wait for the server on what the first run would have to compile after it."""
-    with progress.task("Warming up"), progress.unheard():
-        for method in ("bpr", "lplus", "commute"):
-            if still_starting():
-                neorec.fit(method, neorec.read(SAMPLE)).recommend([VIEWER])
+def _refuse_other_data(graph: Graph, data: Dataset, env_file: Path | None) -> None:
+    if graph.holds_other_data(data):
+        played = is_managed(env_file) and is_only_load(graph.session, data)
+        raise InvalidInput(
+            f"The database at {graph.session.address.uri} holds other data, so the demo wrote "
+            "nothing. To give it a database of its own, set NEOREC_HOME to a new folder and "
+            "leave NEO4J_URI unset."
+            + (f" To undo your changes to the demo, add {option('reset')}." if played else "")
+        )
 
 
 def _reset(data: Dataset, env_file: Path | None) -> None:

@@ -101,7 +101,7 @@ def _rank(
         scores = np.ascontiguousarray(model.scores(model.histories[block], among))
         if np.isnan(scores.max()):
             raise InvalidInput(f"{model.name} gave a score that is not a number.")
-        standings = ranks.standings(scores, block, wanted.offsets, wanted.movie)
+        standings = ranks.standings(scores, wanted.take(*wanted.entries_of(block)))
         return standings, *ranks.exposure(scores, min(k, len(among)), rated_by)
 
     standings, unlisted, popularity = [], np.ones(len(among)), []

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 import psutil
@@ -12,8 +12,8 @@ from neorec.localdb.server import Server
 
 
 @contextmanager
-def starting() -> Iterator[Callable[[], bool]]:
-    """Run `neorec db start` beside this block, and yield a function that says if it still runs.
+def starting() -> Iterator[None]:
+    """Run `neorec db start` beside this block.
 
     A later `Server.start` waits for it and, if it failed, tries again and says why. If the block
     fails, the start is called off. A first start is left to the foreground, which shows its
@@ -21,7 +21,7 @@ def starting() -> Iterator[Callable[[], bool]]:
     """
     server = Server()
     if server.pid or not server.release.folder.exists():
-        yield lambda: False
+        yield
         return
     starter = subprocess.Popen(
         [sys.executable, "-P", "-m", "neorec", "db", "start"],
@@ -32,7 +32,7 @@ def starting() -> Iterator[Callable[[], bool]]:
     )
     threading.Thread(target=starter.wait, daemon=True).start()  # Leaves no zombie.
     try:
-        yield lambda: starter.returncode is None
+        yield
     except BaseException:
         if starter.returncode is None:
             _call_off(starter.pid)

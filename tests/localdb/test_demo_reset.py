@@ -31,12 +31,13 @@ def java_of(server):
 
 
 def test_a_failed_read_calls_the_start_off(server):
-    with pytest.raises(KeyboardInterrupt), early_start.starting() as still_starting:
+    with pytest.raises(KeyboardInterrupt), early_start.starting():
+        [starter] = [x for x in psutil.Process().children() if x.cmdline()[-2:] == ["db", "start"]]
         while not java_of(server):
-            assert still_starting()
+            assert starter.is_running()
             time.sleep(0.05)
         raise KeyboardInterrupt
-    while java_of(server) or still_starting():
+    while java_of(server) or starter.is_running():
         assert server.pid is None
         time.sleep(0.05)
 

@@ -15,6 +15,7 @@ import numpy as np
 from scipy import sparse
 
 from neorec import parallel
+from neorec.data.events import offsets_of
 from neorec.methods.bpr.sgd import advanced, below, draws_of, fraction
 from neorec.parallel import kernel
 
@@ -43,12 +44,14 @@ class Grid(NamedTuple):
         groups, movies = 2 * count, edges.shape[1]
         size = -(-movies // groups)
         # Dealing by popularity gives every group about as many ratings.
-        by_popularity = np.argsort(np.bincount(edges.indices, minlength=movies), kind="stable")
+        audience = np.bincount(edges.indices, minlength=movies)
+        by_popularity = np.argsort(audience, kind="stable")
         slot = np.empty(movies, np.int32)
         slot[by_popularity] = np.arange(movies) % groups * size + np.arange(movies) // groups
         occupied = np.bincount(slot, minlength=groups * size) > 0
-        draws = draws_of(edges)
-        arranged = _by_group(edges.indptr, edges.indices, draws, slot, slot // size, groups)
+        group = slot // size
+        starts = offsets_of(np.bincount(group, audience, groups).astype(np.int64))[:-1]
+        arranged = _by_group(edges.indptr, edges.indices, draws_of(edges), slot, group, starts)
         return cls(blocks, size, slot, occupied, *arranged)
 
 
@@ -59,22 +62,18 @@ def _by_group(
     draws: np.ndarray,
     slot: np.ndarray,
     group: np.ndarray,
-    groups: int,
+    cursor: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    cursor = np.zeros(groups + 1, np.int64)
-    for m in movie:
-        cursor[group[m] + 1] += 1
-    cursor = np.cumsum(cursor)
-    offsets = np.empty((groups, len(starts)), np.uint32)
-    new_movie, new_draws = np.empty(len(movie), np.uint32), np.empty_like(draws)
-    offsets[:, 0] = cursor[:groups]
-    for user in range(len(starts) - 1):
-        for entry in range(starts[user], starts[user + 1]):
+    """`cursor` has the place of each group's first rating, and moves on with them."""
+    offsets = np.empty((len(cursor), len(starts)), np.uint32)
+    new_movie, new_draws = np.empty(len(movie), np.uint32), np.empty(len(movie), np.float32)
+    for user in range(len(starts)):
+        for g in range(len(cursor)):
+            offsets[g, user] = cursor[g]
+        for entry in range(starts[user], starts[min(user + 1, len(starts) - 1)]):
             g = group[movie[entry]]
             new_movie[cursor[g]], new_draws[cursor[g]] = slot[movie[entry]], draws[entry]
             cursor[g] += 1
-        for g in range(groups):
-            offsets[g, user + 1] = cursor[g]
     return offsets, new_movie, new_draws
 
 
