@@ -8,7 +8,7 @@ import pytest
 from neorec.data.events import pairs
 from neorec.evaluation import folds_of
 from neorec.methods.blend import learning
-from neorec.methods.blend.examples import Examples
+from neorec.methods.blend.examples import Examples, ndcg_of
 from neorec.methods.blend.head import Head
 from neorec.methods.blend.validation import Validation
 from neorec.methods.question import Question
@@ -54,7 +54,9 @@ def test_a_head_that_loses_to_one_signal_is_not_kept(monkeypatch):
     rng = np.random.default_rng(2)
     z = rng.standard_normal((300, 40, 6), np.float32)
     gain = (z[..., 2] == z[..., 2].max(axis=1, keepdims=True)).astype(np.float32)
-    examples = Examples(z, np.tile(np.arange(40), (300, 1)), gain, np.ones_like(gain))
+    examples = Examples(
+        z, np.tile(np.arange(40), (300, 1)), gain, np.ones_like(gain), np.zeros(300)
+    )
     untrained = Head.weighted_sum(HEAD.scale, np.ones(6, np.float32), False)
     trained = learning.trained(untrained, examples, rng)
     assert examples.ndcg(trained.of_squashed(z)) > 0.85 > examples.ndcg(untrained.of_squashed(z))
@@ -97,3 +99,9 @@ def test_a_split_and_the_same_test_given_as_a_file_ask_the_same_question(split, 
     assert fold.shared.question == Question(kind, float(split.split(":")[1]))
     assert given.question.kind == kind
     assert given.question.size == pytest.approx(fold.question.size, rel=0.3)
+
+
+def test_the_reported_ndcg_counts_every_held_out_movie():
+    ranked, held_out = np.arange(50)[None], np.arange(50)[None] >= 1
+    ideal = sum(1 / np.log2(rank + 1) for rank in range(1, 11))
+    assert ndcg_of(ranked, held_out) == pytest.approx([(ideal - 1) / ideal])

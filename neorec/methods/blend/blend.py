@@ -6,8 +6,10 @@
 Memory: three dense matrices among the most watched movies, 0.5 GB at most. The rest is linear.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -54,13 +56,14 @@ class Blend(Method):
     def fit(self, data: Dataset, shared: Shared) -> BlendModel:
         questions = self._questions(data, shared.question)
         training = Training(data, shared, questions[0].is_timed, self.factors, self.seed)
-        heads, notes = [], list[dict[str, Any]]()
+        lessons = []
         with parallel.one_blas_thread():  # With more, rounding would depend on the cores.
             for question in questions:
                 with progress.task(f"Validating blend on the question {question.kind!r}"):
-                    head, note = _validated(training, question)
-                notes.append(note)
-                heads.append(head)
+                    lessons.append(_lesson(training, question))
+            with progress.task("Training blend's heads"):  # Each takes one core.
+                heads, notes = zip(*parallel.each(_Lesson.taught, lessons), strict=True)
+            del lessons
             with progress.task("Fitting blend's signals"):
                 signals = Signals.fitted(training)
         fitted = [
@@ -68,7 +71,7 @@ class Blend(Method):
             for head, question in zip(heads, questions, strict=True)
         ]
         return BlendModel(
-            signals, fitted[0], fitted[-1], Likeness.of(signals, training.audience), notes
+            signals, fitted[0], fitted[-1], Likeness.of(signals, training.audience), list(notes)
         )
 
     def refit(
@@ -103,16 +106,26 @@ class Blend(Method):
         return [NEXT] if self.future == 1 else [LATER, NEXT]
 
 
-def _validated(training: Training, question: Question) -> tuple[Head | None, dict[str, Any]]:
-    """A head, unless there is too little to learn from, and a note on how well it does.
+class _Lesson(NamedTuple):
+    """The training of one head, if there is enough to learn from, and a note on the validation."""
 
-    A first head learns from some of the users. It is measured on the others, and its mistakes are
-    the examples from which the second learns most.
-    """
+    train: Callable[[], tuple[Head, str]] | None
+    note: dict[str, Any]
+
+    def taught(self) -> tuple[Head | None, dict[str, Any]]:
+        if self.train is None:
+            return None, self.note
+        head, choice = self.train()
+        return head, self.note | {"head": choice}
+
+
+def _lesson(training: Training, question: Question) -> _Lesson:
+    """A pilot head learns from some of the users. It is measured on the others, and its mistakes
+    are the examples from which the final head learns most."""
     data, rng = training.data, np.random.default_rng(training.seed)
     folds = _folds(training, question, rng) if len(data.events) >= FEWEST_EVENTS else []
     if len(users := _users(folds)) < FEWEST_USERS:
-        return None, {"question": question.kind, "users": 0}
+        return _Lesson(None, {"question": question.kind, "users": 0})
     parts = (replace(training, data=fold.train) for fold in folds)
     fitted = list(zip(folds, training.shared.spread(Signals.fitted, parts), strict=True))
     signals = fitted[0][1]
@@ -122,10 +135,12 @@ def _validated(training: Training, question: Question) -> tuple[Head | None, dic
     first = Examples.of(fitted, untrained, some, rng)
     pilot = trained(untrained, first, rng)
     again, fresh = (Examples.of(fitted, pilot, group, rng) for group in (some, others))
-    head, choice = best_head(untrained, Examples.joined([first, again, fresh]), signals.names, rng)
+    train = partial(
+        best_head, untrained, Examples.joined([first, again, fresh]), signals.names, rng
+    )
     popular = np.concatenate([fold.popular_ndcg(others) for fold in folds]).mean()
-    measured = {"ndcg": fresh.ndcg(pilot.of_squashed(fresh.z)), "popular": float(popular)}
-    return head, {"question": question.kind, "users": len(others), "head": choice} | measured
+    measured = {"ndcg": float(fresh.pilot_ndcg.mean()), "popular": float(popular)}
+    return _Lesson(train, {"question": question.kind, "users": len(others)} | measured)
 
 
 def _folds(training: Training, question: Question, rng: np.random.Generator) -> list[Fold]:

@@ -28,6 +28,7 @@ class Examples:
     movie: np.ndarray  # examples x movies; the same movie has another number in another fold
     gain: np.ndarray
     count: np.ndarray  # how many movies each stands for; 0 marks an empty place
+    pilot_ndcg: np.ndarray  # of each example's list, exactly, as the pilot ranked it
 
     @classmethod
     def of(
@@ -48,10 +49,12 @@ class Examples:
                     top_k.hide(scores, quiz.seen.take(*quiz.seen.entries_of(users[block])))
                 if fold.among is not None:
                     scores[:, ~fold.among] = -np.inf
-                movies, gain, count = _sampled(scores, gains, own_rng)
+                ranked = np.argsort(-scores, axis=1)
+                movies, gain, count = _sampled(scores, ranked, gains, own_rng)
                 picked = values[:, np.arange(len(block))[:, None], movies].transpose(1, 2, 0)
                 numbered = movies + number * scores.shape[1]
-                found.append(Examples(pilot.squashed(picked), numbered, gain, count))
+                ndcg = ndcg_of(ranked, gains > 0)
+                found.append(Examples(pilot.squashed(picked), numbered, gain, count, ndcg))
             return cls.joined(found)
 
         tasks = [
@@ -71,10 +74,10 @@ class Examples:
         return len(self.z)
 
     def __getitem__(self, rows: np.ndarray) -> "Examples":
-        return Examples(self.z[rows], self.movie[rows], self.gain[rows], self.count[rows])
+        return Examples(*(getattr(self, f.name)[rows] for f in fields(self)))
 
     def ndcg(self, scores: np.ndarray) -> float:
-        """The mean nDCG of the lists that these scores make. It is exact for the pilot's."""
+        """An estimate of the mean nDCG of the lists that these scores make, to compare them by."""
         best = np.argsort(np.where(self.count > 0, -scores, np.inf), axis=1)[:, :DEPTH]
         held = self.count * (self.gain > 0)
         hits, count = (np.take_along_axis(x, best, axis=1) for x in (held > 0, self.count))
@@ -100,8 +103,14 @@ def untrained_head(signals: Signals, histories: Histories, within_visit: bool) -
     return Head.weighted_sum(scale, signals.prior, within_visit)
 
 
+def ndcg_of(ranked: np.ndarray, held_out: np.ndarray) -> np.ndarray:
+    """Each user's, from their movies in order of rank and a users x movies mask."""
+    hits = np.take_along_axis(held_out, ranked[:, :DEPTH], axis=1)
+    return hits @ np.diff(discounted(np.arange(hits.shape[1] + 1))) / discounted(held_out.sum(1))
+
+
 def _sampled(
-    scores: np.ndarray, gains: np.ndarray, rng: np.random.Generator
+    scores: np.ndarray, ranked: np.ndarray, gains: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The movies of each example, their gains, and how many movies each stands for."""
     users, size = scores.shape
@@ -110,7 +119,7 @@ def _sampled(
         edges[BEST:] = np.maximum(edges[BEST:], np.geomspace(BEST, size, BANDS + 1).round())
     widths = np.diff(edges)
     ranks = edges[:-1] + rng.integers(widths, size=(users, len(widths)))
-    others = np.take_along_axis(np.argsort(-scores, axis=1), ranks, axis=1)
+    others = np.take_along_axis(ranked, ranks, axis=1)
     wrong = np.take_along_axis(np.isfinite(scores) & (gains == 0), others, axis=1)
     held, counts = np.zeros((users, MOST_HELD_OUT), np.int64), np.zeros((users, MOST_HELD_OUT))
     for user in range(users):

@@ -22,7 +22,7 @@ def best_head(
     """A trained head, unless one signal alone does better on the examples; and which it is."""
     sample = examples[rng.permutation(len(examples))[:COMPARED_ON]]
     base = TIE_BREAK * untrained.of_squashed(sample.z)
-    singles = [sample.ndcg(base + sample.z[..., column]) for column in range(len(names))]
+    singles = [sample.ndcg(base + column) for column in np.moveaxis(sample.z, 2, 0).copy()]
     column, head = int(np.argmax(singles)), trained(untrained, examples, rng)
     if sample.ndcg(head.of_squashed(sample.z)) >= singles[column]:
         return head, "trained"
