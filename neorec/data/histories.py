@@ -86,7 +86,7 @@ class Histories:
         return len(self.row)
 
     def __getitem__(self, users: np.ndarray) -> "Histories":
-        if len(users) == len(self) and (users == np.arange(len(self))).all():
+        if len(users) == len(self) and users.tolist() == list(range(len(self))):
             return self
         entries, offsets = self.ratings.entries_of(users)
         ratings = self.ratings.take(entries, offsets)

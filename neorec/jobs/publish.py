@@ -158,7 +158,8 @@ def _blocks(pending: PendingModel, scores: bool) -> Iterator[Block]:
     """All that this process writes of a model, in the order in which it does."""
     model, run = pending.saved.open(), pending.run
     allowed = _allowed(pending, model)
-    for users in lists.blocks_of(pending.users if scores else 0, run["top"]):
+    most = lists.USERS_PER_MEMO_BLOCK if model.model.keeps_memo else lists.ENTRIES_PER_BLOCK
+    for users in lists.blocks_of(pending.users if scores else 0, run["top"], most):
         yield lists.scores(model, users, run["top"], allowed)
     for movies in lists.blocks_of(pending.movies if run["similar"] else 0, runs.NEIGHBOURS):
         yield lists.neighbours(model, movies, runs.NEIGHBOURS, allowed)

@@ -6,7 +6,7 @@ whichever rows are beside it.
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Self
 
 import numpy as np
@@ -107,9 +107,7 @@ class Overlap(MovieMatrix, stored_as="overlap of movies"):
         return cls(*(rows_of(side, np.float32) for side in sides))
 
     def add_product(self, rows: Rows, out: np.ndarray) -> None:
-        profiles = np.zeros((len(out), len(self.holders[0]) - 1), np.float32)
-        _add_sparse(rows, self.features, profiles)
-        _add_sparse(_nonzero_rows(profiles), self.holders, out)
+        _add_overlaps(rows, self.features, self.holders, out)
 
     def cells(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
         return _overlaps(self.features, len(self.holders[0]) - 1, sources, targets)
@@ -127,9 +125,12 @@ class Overlap(MovieMatrix, stored_as="overlap of movies"):
 
 def full_rows(matrix: np.ndarray) -> Rows:
     """A small dense matrix in the form of a sparse one."""
-    count, width = matrix.shape
-    columns = (np.arange(count * width) % width).astype(np.int32)
-    return np.arange(count + 1) * width, columns, matrix.astype(np.float32).ravel()
+    return *_full_pattern(*matrix.shape), matrix.astype(np.float32).ravel()
+
+
+@lru_cache(32)
+def _full_pattern(count: int, width: int) -> tuple[np.ndarray, np.ndarray]:
+    return np.arange(count + 1) * width, np.tile(np.arange(width, dtype=np.int32), count)
 
 
 def _panels(matrix: np.ndarray, margin: int = 0) -> np.ndarray:
@@ -169,19 +170,32 @@ def _weighted_sums(rows: Rows, vectors: np.ndarray) -> np.ndarray:
 
 @kernel
 def _add_sparse(rows: Rows, matrix: Rows, out: np.ndarray) -> None:
-    offsets, columns, values = matrix
+    offsets, movies, weights = rows
     for row in range(len(out)):
         total = out[row]
-        for entry in range(rows[0][row], rows[0][row + 1]):
-            via, weight = rows[1][entry], rows[2][entry]
-            for cell in range(np.uint64(offsets[via]), np.uint64(offsets[via + 1])):
-                total[np.uint32(columns[cell])] += weight * values[cell]
+        for entry in range(offsets[row], offsets[row + 1]):
+            _add_row(matrix, movies[entry], weights[entry], total)
 
 
-def _nonzero_rows(matrix: np.ndarray) -> Rows:
-    cells = np.flatnonzero(matrix != 0)
-    offsets = cells.searchsorted(np.arange(len(matrix) + 1) * matrix.shape[1])
-    return offsets, (cells % max(matrix.shape[1], 1)).astype(np.int32), matrix.ravel()[cells]
+@kernel
+def _add_overlaps(rows: Rows, features: Rows, holders: Rows, out: np.ndarray) -> None:
+    """Each row's profile of features, spread over the movies that hold them."""
+    offsets, movies, weights = rows
+    profile = np.zeros(len(holders[0]) - 1, np.float32)
+    for row in range(len(out)):
+        for entry in range(offsets[row], offsets[row + 1]):
+            _add_row(features, movies[entry], weights[entry], profile)
+        for feature in range(len(profile)):
+            if profile[feature] != 0:
+                _add_row(holders, np.int32(feature), profile[feature], out[row])
+                profile[feature] = 0
+
+
+@partial(kernel, inline="always")
+def _add_row(matrix: Rows, row: int, weight: float, total: np.ndarray) -> None:
+    offsets, columns, values = matrix
+    for cell in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+        total[np.uint32(columns[cell])] += weight * values[cell]
 
 
 @kernel

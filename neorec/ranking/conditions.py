@@ -15,6 +15,7 @@ COMPARISONS = {
     ">=": operator.ge,
 }
 PARTS = re.compile(r"([^=!<>]*)([=!<>]*)(.*)", re.DOTALL)
+QUOTED, BARE = re.compile(r"""(["'])((?:(?!\1).)*)\1""", re.DOTALL), re.compile("[^=<>]+")
 
 
 class Condition(NamedTuple):
@@ -26,8 +27,8 @@ class Condition(NamedTuple):
     def parse(cls, text: object) -> "Condition":
         """A property, a comparison and a value. One that holds a comparison's sign needs quotes."""
         name, comparison, value = (part.strip() for part in PARTS.findall(str(text))[0])
-        quoted = re.fullmatch(r"""(["'])((?:(?!\1).)*)\1""", value, re.DOTALL)
-        if not (name and comparison in COMPARISONS and (quoted or re.fullmatch("[^=<>]+", value))):
+        quoted = QUOTED.fullmatch(value)
+        if not (name and comparison in COMPARISONS and (quoted or BARE.fullmatch(value))):
             raise InvalidInput(
                 f"A condition is one property, one of {' '.join(COMPARISONS)} and one value, "
                 f"such as price<20 or inStock=true, not {text!r}."

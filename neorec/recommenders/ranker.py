@@ -104,6 +104,8 @@ class Ranker:
         def rank(users: np.ndarray) -> Lists:
             return top_k.best(self.scores(histories[users], allowed), k)
 
+        if len(histories) == 1:
+            return top_k.best(self.scores(histories, allowed), k)
         return Lists.joined(list(parallel.each(rank, self.blocks(len(histories)))))
 
     def offers(
@@ -155,9 +157,7 @@ class Ranker:
         histories = self._with_memo(histories)
         known = self.model.knows(histories)
         best = self.top(histories[np.flatnonzero(known)], offset + k, allowed).after(offset)
-        counts = np.zeros(len(histories), np.int64)
-        counts[known] = best.counts
-        lists = Lists(offsets_of(counts), best.movie, best.value)
+        lists = Lists(best.offsets[offsets_of(known)], best.movie, best.value)
         explainer = self._explanations(histories)
         if not (self.variety and self.parts):
             return Offers(lists, *explainer.of_lists(lists, worded))

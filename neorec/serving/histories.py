@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import repeat
 from os import PathLike
 from pathlib import Path
 
@@ -72,11 +73,14 @@ class Translator:
         options = self.training.options
         return Histories.of(events, len(self.movie), options, rows, trained, attributes, matrix)
 
+    def _positions(self, movies: Sequence[str]) -> np.ndarray:
+        """With -1 for a movie that the training set lacks."""
+        return np.fromiter(map(self.movie.get, movies, repeat(-1)), np.int32, len(movies))
+
     def _events(self, user: CurrentUser, visit: Sequence[str]) -> Events:
         learned = self.training.events
         scale = (user.scale or self.scale) if learned.rating is None else learned.scale
-        movie = np.array([self.movie.get(id, -1) for id in user.movies], np.int32)
-        columns = movie, user.rating, user.timestamp, user.kind
+        columns = self._positions(user.movies), user.rating, user.timestamp, user.kind
         events = _of_one(columns, user.kinds, scale).with_kinds(learned.kinds)
         return self._with_visit(events, visit) if visit else events
 
@@ -84,7 +88,7 @@ class Translator:
         """A visit's movies are the latest events, a second apart. They keep any stars."""
         blank, zeros = np.full(len(events), np.nan), np.zeros(len(events), np.int8)
         rating, timestamp = (blank if x is None else x for x in (events.rating, events.timestamp))
-        movie = np.array([self.movie.get(id, -1) for id in visit], np.int32)
+        movie = self._positions(visit)
         is_rating = self._visit_kind == GOAL and events.scale.has_stars
         stars = dict(zip(events.movie.tolist(), rating.tolist(), strict=True)) if is_rating else {}
         start = np.fmax.reduce(timestamp, initial=time.time())
@@ -130,7 +134,7 @@ class Translator:
         ):
             old, new = getattr(then, name), getattr(now, name)
             new = np.full(len(now), absent) if new is None else new
-            if old is not None and not ((old == new) | ((old != old) & (new != new))).all():
+            if old is not None and not _same(old, new):
                 return False
         return friends == self._old_friends(row)
 
@@ -169,9 +173,15 @@ def liked(user: CurrentUser, scale: Scale) -> list[str]:
     return [user.movies[position] for position in events.movie[events.liked]]
 
 
+def _same(old: np.ndarray, new: np.ndarray) -> bool:
+    """Equal bytes are the quick test, but one value can be spelled with different ones."""
+    return old.tobytes() == new.tobytes() or np.array_equal(old, new, equal_nan=True)
+
+
 def _of_one(columns: tuple[np.ndarray, ...], kinds: tuple[str, ...], scale: Scale) -> Events:
     """One user's events, from movies, ratings, times and kinds. A movie of -1 is left out."""
-    movie, rating, timestamp, kind = (column[columns[0] >= 0] for column in columns)
+    known = columns[0] >= 0
+    movie, rating, timestamp, kind = (column[known] for column in columns)
     user = np.zeros(len(movie), np.int32)
     return Events.of(user, movie, 1, rating, timestamp, kind, kinds, scale)
 

@@ -1,5 +1,6 @@
 """Answers from a model in memory, for one history as it is now."""
 
+import threading
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,6 +16,10 @@ from neorec.recommenders.ranker import Ranker
 from neorec.serving.answer import NEWCOMER
 from neorec.serving.histories import Translator
 from neorec.serving.request import Request
+
+# An answer calls dozens of short kernels, and each lets go of the interpreter. Threads that take
+# it from each other that often get less done together than one alone, so they take turns.
+_turn = threading.Lock()
 
 
 class Live:
@@ -45,7 +50,8 @@ class Live:
             self.ranker(is_active, request.variety),
             self._mask(request.filters, catalogue),
         )
-        found = ranker.offers(history, request.k, allowed, request.words, request.offset)
+        with _turn:
+            found = ranker.offers(history, request.k, allowed, request.words, request.offset)
         top, because = found.lists, found.reasons.split(self.ids[found.reasons.movie])
         rows = [
             {"movie": movie, "score": score, "because": ids}

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Generic, TypeVar
 
@@ -83,9 +83,9 @@ class Movies:
         found = {id: now.titles[now.position[id]] for id in wanted if id in now.position}
         return found | lookup.titles_of(self.session, wanted - found.keys())  # any that are new
 
-    def ids_of(self, names: Iterable[str]) -> tuple[str, ...]:
+    def ids_of(self, names: Sequence[str]) -> tuple[str, ...]:
         """The id of each movie, which is named by its id or else by its title."""
-        known = self.titles_of(names)
+        known = self.titles_of(names) if names else {}
         return tuple(
             name if name in known else lookup.titled(name, self.catalogue.get(), self.popular.get)
             for name in names

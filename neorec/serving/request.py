@@ -44,6 +44,7 @@ class Request:
 
     def without(self, movies: list[str] | tuple[str, ...]) -> Self:
         """The same, with these excluded too."""
-        return replace(
-            self, filters=replace(self.filters, exclude=(*self.filters.exclude, *movies))
-        )
+        if not movies:
+            return self
+        filters = replace(self.filters, exclude=(*self.filters.exclude, *movies))
+        return replace(self, filters=filters)

@@ -167,7 +167,9 @@ def test_the_command_serves_with_two_workers_and_never_shows_its_key(demo, monke
         metrics = httpx2.get(f"{url}metrics", **options).text
     finally:
         server.terminate()
-        output = server.communicate(timeout=60)[0]
+        server.wait(60)
+        with server.stdout:  # `communicate` would miss a line that `readline` has buffered.
+            output = server.stdout.read()
     assert answers == [approximately(demo.recommend("42", where="year<1990"))] * 6
     assert re.search(r'_count\{path="/recommend",status="200"\} [56]', metrics)  # one may be late
     assert output.splitlines() == [f"The key is in {disk.home() / 'api-key'}"]

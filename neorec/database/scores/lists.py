@@ -19,6 +19,7 @@ from neorec.ranking.top_k import Lists
 from neorec.recommenders.fitted import FittedModel
 
 ENTRIES_PER_BLOCK = 640_000  # Reasons are found movie by movie, so many users share the work.
+USERS_PER_MEMO_BLOCK = 1024  # Such a model shares no work, and small blocks start the writing soon.
 ENTRIES_PER_TRANSACTION = 2_560
 LISTS_PER_TRANSACTION = 128  # Bounds a transaction whose new lists are shorter than the old.
 BATCH_SECONDS = 60  # the longest that a vanished run can keep an application from its nodes

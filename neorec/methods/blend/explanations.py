@@ -55,7 +55,9 @@ class BlendExplanations:
 
     def blocks(self, lists: Lists) -> list[np.ndarray]:
         """The signals' blocks of users, cut further where lists x histories are many terms."""
-        chunk = np.cumsum(lists.counts * self.histories.events.counts) // TERMS_AT_ONCE
+        chunk = (lists.counts * self.histories.events.counts).cumsum() // TERMS_AT_ONCE
+        if not chunk.any():
+            return self.signals.blocks(self.histories)
         return [
             part
             for users in self.signals.blocks(self.histories)

@@ -60,9 +60,8 @@ class BlendModel(Model, stored_as="blend"):
         known = histories.events.counts > 0
         if not histories.weights.all():
             known = np.diff(histories.walked.edges.indptr) > 0
-        for signal in self.signals.each:
-            if not known.all():
-                known |= signal.knows(histories)
+        for signal in [] if known.all() else self.signals.each:
+            known |= signal.knows(histories)
         return known
 
     def explanations(self, histories: Histories) -> BlendExplanations:

@@ -88,6 +88,10 @@ class Past:
         """Readings x users: the weighted mean over each history of a value per movie."""
         return _sums(self.table(readings, 1) * values[self.events.movie], self.events.offsets)
 
+    def totals(self, readings: tuple[Reading, ...]) -> np.ndarray:
+        """Readings x users: the sum of the weights that `means` uses."""
+        return _sums(self.table(readings, 1), self.events.offsets)
+
     @cached_property
     def interest(self) -> np.ndarray:
         """Each event's weight as such: 1 as a rule, 0 for a return, negative for an aversion.

@@ -43,8 +43,7 @@ class Alike(Product):
             yield cls.of(part, Overlap.of(matrix), priors, usual, phrase, names, least)
 
     def fill(self, past: Past, out: np.ndarray) -> None:
-        totals = past.means(self.readings, np.ones_like(self.usual))
-        np.multiply(-totals[:, :, None], self.usual, out=out)
+        np.multiply(-past.totals(self.readings)[:, :, None], self.usual, out=out)
         super().fill(past, out)
 
     def cells(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
