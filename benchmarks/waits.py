@@ -43,8 +43,12 @@ def second_score(given: Given, scratch: Path) -> Iterator[str]:
 
 
 def _two_nights(earlier: Path, new: Path, own: Home) -> Cost:
-    own.run("load", earlier)
-    print(f"The first `score` took {own.run('score').seconds:.1f} s.", file=sys.stderr)
+    """The first night is run once for each contender, and every round starts from a copy of it."""
+    if not (scored := earlier.with_name(f"home-{own.package.name}")).exists():
+        with home(own.package, scored) as first:
+            first.run("load", earlier)
+            print(f"The first `score` took {first.run('score').seconds:.1f} s.", file=sys.stderr)
+    shutil.copytree(scored, own.folder, dirs_exist_ok=True)
     own.run("load", new)
     return own.run("score")
 

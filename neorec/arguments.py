@@ -1,6 +1,6 @@
 """The arguments that several parts of neorec take, each read and checked once."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from neorec.errors import InvalidInput
@@ -32,3 +32,10 @@ def checked_variety(variety: float) -> float:
     if not 0 <= variety <= 1:
         raise InvalidInput(f"Variety must be from 0 to 1, not {variety}.")
     return variety
+
+
+def check_parameters(owner: str, given: Iterable[str], known: Collection[str]) -> None:
+    """Refuse the name of a parameter that a method or a query does not have."""
+    for name in set(given).difference(known):
+        choices = f"It has: {', '.join(known)}." if known else "It has none."
+        raise InvalidInput(f"{owner} has no parameter {name!r}. {choices}")

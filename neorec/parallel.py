@@ -11,9 +11,11 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+from filelock import FileLock
 from numba.core.caching import FunctionCache
 from threadpoolctl import OpenBLASController, ThreadpoolController
 
@@ -30,15 +32,21 @@ _blas_limits: list[Any] = []  # one for each holder; the first remembers the ori
 
 
 class _OptionalCache(FunctionCache):
-    """numba's disk cache, except that failing to read or write it does not stop a kernel."""
+    """numba's disk cache, except that failing to read or write it does not stop a kernel.
+
+    Processes take turns, or two that compile at once could file each other's code in its index.
+    """
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        with suppress(OSError):
+        with suppress(OSError), self._turn():
             return super().load_overload(signature, context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):
+        with suppress(OSError), self._turn():
             super().save_overload(signature, compiled)
+
+    def _turn(self) -> FileLock:
+        return FileLock(Path(self.cache_path, "kernels.lock"), timeout=10)
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:

@@ -57,3 +57,12 @@ def test_the_package_lists_its_names_and_says_its_version(cli):
     assert {"fit", "read", "connect", "Recommender", "NotFound", "__version__"} <= set(dir(neorec))
     assert all(getattr(neorec, name) for name in neorec.__all__)
     assert cli("--version").stdout == f"neorec {neorec.__version__}\n"
+
+
+def test_saving_parameters_keeps_a_link_and_the_mode(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (real := tmp_path / "real.toml").touch(0o600)
+    (tmp_path / "neorec.toml").symlink_to(real)
+    save_parameters("ease", {"dropout": 0.1})
+    assert "dropout = 0.1" in real.read_text()
+    assert real.stat().st_mode & 0o777 == 0o600

@@ -33,19 +33,19 @@ def demo(
     env_file: EnvFileOption = None,
 ) -> None:
     """Start the database, load a sample, score it and show explained recommendations."""
-    with warm_up.compiling():
-        with server_starting(env_file):
-            data = Files().read(source).data
-        _describe(source, data)
-        if reset:
-            _reset(data, env_file)
-        with open_graph(env_file) as graph:
-            _refuse_other_data(graph, data, env_file)
-            graph.load(data)
-            graph.score()
-            user = _viewer(data)
-            movie = _show_viewer(graph, user)
-            _show_next_steps(graph.session.address, user, movie)
+    warm_up.start()
+    with server_starting(env_file):
+        data = Files().read(source).data
+    _describe(source, data)
+    if reset:
+        _reset(data, env_file)
+    with open_graph(env_file) as graph:
+        _refuse_other_data(graph, data, env_file)
+        graph.load(data)
+        graph.score()
+        user = _viewer(data)
+        movie = _show_viewer(graph, user)
+        _show_next_steps(graph.session.address, user, movie)
 
 
 def _describe(source: str, data: Dataset) -> None:

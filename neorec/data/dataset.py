@@ -227,10 +227,15 @@ class Dataset(Storable, stored_as="dataset"):
         return np.bincount(self.edges.indices, minlength=len(self.movies))
 
     @property
+    def used_links(self) -> dict[str, Links]:
+        """The links that the options leave in, by kind, in order."""
+        excluded = set() if self.options.genres else {"genre"}
+        return {kind: self.links[kind] for kind in sorted(self.links.keys() - excluded)}
+
+    @property
     def walk_links(self) -> dict[str, Links]:
         """The links that a walk may follow, by kind. Random walks do not follow tags."""
-        excluded = {"tag"} if self.options.genres else {"tag", "genre"}
-        return {kind: self.links[kind] for kind in sorted(self.links.keys() - excluded)}
+        return {kind: links for kind, links in self.used_links.items() if kind != "tag"}
 
     @property
     def biadjacency(self) -> sparse.csr_array:

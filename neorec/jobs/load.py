@@ -139,7 +139,11 @@ def _write(
 ) -> dict[str, Tally]:
     users, movies = wanted["user"], wanted["movie"]
     with progress.task("Writing users and movies"):
-        tallies = {f"{kind}s": nodes.write(session, x, update) for kind, x in wanted.items()}
+        whole = users if imported and users.table.empty else None  # with no attribute to add
+        tallies = {
+            f"{kind}s": Tally() if each is whole else nodes.write(session, each, update)
+            for kind, each in wanted.items()
+        }
         for kind, links in data.links.items():
             tallies[f"{kind} links"] = nodes.write_links(session, movies, wanted[kind], links)
         if "tag" in data.links:

@@ -130,7 +130,7 @@ def rewrite(session: Session, run: Row, model: FittedModel, data: Dataset, users
     allowed = model.data.movies.index.isin(data.movies.index.difference(barred))
     written = 0
     with progress.task(f"Refreshing {run['method']}", len(positions)) as advance:
-        for some in lists.blocks_of(len(positions), run["top"]):
+        for some in lists.user_blocks(model, len(positions), run["top"]):
             block = lists.scores(model, positions[some], run["top"], allowed)
             written += lists.write(session, run["run"], run["method"], block, advance)
     return written
@@ -158,8 +158,7 @@ def _blocks(pending: PendingModel, scores: bool) -> Iterator[Block]:
     """All that this process writes of a model, in the order in which it does."""
     model, run = pending.saved.open(), pending.run
     allowed = _allowed(pending, model)
-    most = lists.USERS_PER_MEMO_BLOCK if model.model.keeps_memo else lists.ENTRIES_PER_BLOCK
-    for users in lists.blocks_of(pending.users if scores else 0, run["top"], most):
+    for users in lists.user_blocks(model, pending.users if scores else 0, run["top"]):
         yield lists.scores(model, users, run["top"], allowed)
     for movies in lists.blocks_of(pending.movies if run["similar"] else 0, runs.NEIGHBOURS):
         yield lists.neighbours(model, movies, runs.NEIGHBOURS, allowed)

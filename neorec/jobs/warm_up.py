@@ -5,8 +5,7 @@ The kernels reach the first process through numba's cache on disk.
 
 import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+import threading
 
 import numpy as np
 
@@ -16,15 +15,14 @@ from neorec.methods import DEFAULT_METHODS
 USERS = 40  # of the sample: so few that blend trains no head
 
 
-@contextmanager
-def compiling() -> Iterator[None]:
-    """Run `compile_kernels` beside this block. Nothing depends on how far it gets."""
+def start() -> None:
+    """Run `compile_kernels` beside this process. Nothing depends on how far it gets.
+
+    It ends by itself within seconds. Killed, it could leave a half-written entry in the cache.
+    """
     command, unused = [sys.executable, "-P", "-m", __name__], subprocess.DEVNULL
-    with subprocess.Popen(command, stdin=unused, stdout=unused, stderr=unused) as process:
-        try:
-            yield
-        finally:
-            process.kill()
+    process = subprocess.Popen(command, stdin=unused, stdout=unused, stderr=unused)
+    threading.Thread(target=process.wait, daemon=True).start()  # Leaves no zombie.
 
 
 def compile_kernels() -> None:

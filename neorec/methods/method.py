@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 import pydantic
 
+from neorec.arguments import check_parameters
 from neorec.errors import InvalidInput
 from neorec.storable import Storable
 
@@ -62,9 +63,7 @@ class Method(Storable, ABC):
     def configured(cls, values: Mapping[str, Any]) -> Self:
         """The method with these parameters, which may be text as typed on a command line."""
         declared = cls.declared()
-        for name in values.keys() - declared.keys():
-            choices = f"It has: {', '.join(declared)}." if declared else "It has none."
-            raise InvalidInput(f"{cls.name} has no parameter {name!r}. {choices}")
+        check_parameters(cls.name, values, declared)
         return cls(**{name: cls._checked(declared[name], value) for name, value in values.items()})
 
     @property

@@ -86,15 +86,17 @@ class Ranker:
 
     def scores(self, histories: Histories, allowed: np.ndarray | None = None) -> np.ndarray:
         """A users x movies array, with minus infinity for what the user is not to be offered."""
-        everything = allowed is None or allowed.all()
-        if allowed is None or everything:
+        if allowed is not None and allowed.all():
+            allowed = None
+        if allowed is None:
             scores = self.model.scores(histories)
         else:
             scores = self.model.scores_among(histories, allowed)
         if not self.training.repeats:
             top_k.hide(scores, histories.ratings)
         if self.variety:  # The spread is that of the unfiltered list.
-            top = top_k.best(scores, variety.DEPTH) if everything else self._plain_top(histories)
+            is_whole = allowed is None
+            top = top_k.best(scores, variety.DEPTH) if is_whole else self._plain_top(histories)
             scores -= np.outer(self.variety * variety.spread(top), self.statistics.popularity_share)
         return scores
 

@@ -11,6 +11,7 @@ from neorec.serving.live import Live
 SHORTLIST = 1_000  # users, and `SPARE` times as many as are asked for if that is more
 SPARE = 3
 NEIGHBOURS = 100
+OWN_WEIGHT = 10  # of the movie itself, against its nearest neighbour
 BATCH = 250  # histories in one statement
 
 
@@ -34,14 +35,12 @@ def _shortlist(live: Live, movie: int, size: int) -> list[str]:
     if len(training.users) <= size:
         return training.users[:].tolist()
     near, weights = live.model.neighbours(np.array([movie]), NEIGHBOURS), np.zeros(len(live.ids))
-    weights[near.movie], weights[movie] = near.value, 10 * near.value.max(initial=1)
+    weights[near.movie], weights[movie] = near.value, OWN_WEIGHT * near.value.max(initial=1)
     edges = training.histories.walked.edges
     closeness = edges @ weights / np.sqrt(np.diff(edges.indptr) + 1)
     if not training.repeats:
         ratings = training.ratings
-        closeness[
-            ratings.offsets.searchsorted(np.flatnonzero(ratings.movie == movie), "right") - 1
-        ] = -1
+        closeness[ratings.user[ratings.movie == movie]] = -1
     return training.users[np.argsort(-closeness, kind="stable")[:size]].tolist()
 
 

@@ -17,10 +17,6 @@ from neorec.serving.answer import NEWCOMER
 from neorec.serving.histories import Translator
 from neorec.serving.request import Request
 
-# An answer calls dozens of short kernels, and each lets go of the interpreter. Threads that take
-# it from each other that often get less done together than one alone, so they take turns.
-_turn = threading.Lock()
-
 
 class Live:
     """A run's model, which takes and gives ids. `scale` is that of the graph's ratings."""
@@ -30,6 +26,9 @@ class Live:
         self.translator = Translator(model.training, scale, model.model.remembers_attributes)
         self.ids = model.training.movies[:]
         self._places: tuple[Catalogue, np.ndarray] | None = None
+        # A list calls dozens of short kernels, and each lets go of the interpreter. Threads that
+        # take it from each other that often get less done than one alone, so they take turns.
+        self._turn = threading.Lock()
 
     def history(self, user: CurrentUser, visit: Sequence[str] = ()) -> Histories | None:
         """A model that takes no new history gets the old one, and None stands for having none."""
@@ -50,7 +49,7 @@ class Live:
             self.ranker(is_active, request.variety),
             self._mask(request.filters, catalogue),
         )
-        with _turn:
+        with self._turn:
             found = ranker.offers(history, request.k, allowed, request.words, request.offset)
         top, because = found.lists, found.reasons.split(self.ids[found.reasons.movie])
         rows = [

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from neorec import database
-from neorec.arguments import checked_length, one_id
+from neorec.arguments import check_parameters, checked_length, one_id
 from neorec.database import history, tour
 from neorec.database.scores import runs
 from neorec.database.session import Row, Session, settled
@@ -22,9 +22,7 @@ def run(session: Session, name: str, given: Mapping[str, Any]) -> list[Row]:
             f"{query.name} writes to the graph, so it is only for pasting into Neo4j Browser. "
             f"`neorec query {query.name} --print` shows it."
         )
-    for unknown in given.keys() - query.examples.keys():
-        choices = f"It has: {', '.join(query.examples)}." if query.examples else "It has none."
-        raise InvalidInput(f"{query.name} has no parameter {unknown!r}. {choices}")
+    check_parameters(query.name, given, query.examples)
     typed = query.examples | dict(given)
     if "method" in typed:  # One that is left out is the best one scored, not the file's example.
         scored = _scored(session, given.get("method"), ":SIMILAR" in query.bound)

@@ -93,8 +93,9 @@ class Watcher:
             known = new.movies.get(session.mapping) or old.movies.get(session.mapping)
             movies = new.movies[session.mapping] = known or Movies(session)
             kept = old.scored.get(identity)
-            is_same = kept and kept.movies is movies
-            new.scored[identity] = kept if kept and is_same else Scored(session, run, movies)
+            if not (kept and kept.movies is movies):
+                kept = Scored(session, run, movies)
+            new.scored[identity] = kept
         return new
 
 

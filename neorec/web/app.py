@@ -43,6 +43,7 @@ def application(graph: Graph, key: str, **settings: Any) -> FastAPI:
         **settings,
     )
     threads, metrics, service = ThreadPoolExecutor(THREADS), Metrics(), graph.service
+    prober = ThreadPoolExecutor(1)  # so that slow questions do not look like a database away
     add = partial(_add_question, app, threads)
     add(graph.recommend, messages.Recommend, messages.Offer)
     add(graph.explain, messages.Explain, messages.Contribution)
@@ -58,7 +59,7 @@ def application(graph: Graph, key: str, **settings: Any) -> FastAPI:
     @app.get("/health", summary="Whether the database answers. It needs no key.")
     async def health() -> Response:
         try:
-            await _in_time(threads, service.ping, HEALTH_DEADLINE)
+            await _in_time(prober, service.ping, HEALTH_DEADLINE)
         except Unavailable:
             return JSONResponse({"status": "unavailable"}, 503)
         return JSONResponse({"status": "ok"})

@@ -1,18 +1,12 @@
 """The second process that compiles kernels for the demo."""
 
-import psutil
+import subprocess
+import sys
 
 from neorec.jobs import warm_up
-from neorec.methods.blend import head
 
 
-def test_it_compiles_what_a_run_needs():
-    warm_up.compile_kernels()
-    assert head._scores.signatures
-
-
-def test_the_process_ends_with_the_block():
-    before = set(psutil.Process().children())
-    with warm_up.compiling():
-        [process] = set(psutil.Process().children()) - before
-    assert not process.is_running()
+def test_it_runs_to_its_end():
+    """The demo never hears from it, so a fault would only make the first run slower."""
+    ended = subprocess.run([sys.executable, "-P", "-m", warm_up.__name__], capture_output=True)
+    assert (ended.returncode, ended.stderr) == (0, b"")

@@ -19,7 +19,7 @@ from neorec.ranking.top_k import Lists
 from neorec.recommenders.fitted import FittedModel
 
 ENTRIES_PER_BLOCK = 640_000  # Reasons are found movie by movie, so many users share the work.
-USERS_PER_MEMO_BLOCK = 1024  # Such a model shares no work, and small blocks start the writing soon.
+FEW_USERS = 1024
 ENTRIES_PER_TRANSACTION = 2_560
 LISTS_PER_TRANSACTION = 128  # Bounds a transaction whose new lists are shorter than the old.
 BATCH_SECONDS = 60  # the longest that a vanished run can keep an application from its nodes
@@ -42,6 +42,11 @@ def blocks_of(count: int, top: int, at_most: int = ENTRIES_PER_BLOCK) -> list[np
     """The positions of `count` users or movies, in blocks whose lists fit in memory."""
     size = min(at_most, ENTRIES_PER_BLOCK // top)
     return [np.arange(span.start, span.stop) for span in spans(count, size)]
+
+
+def user_blocks(model: FittedModel, count: int, top: int) -> list[np.ndarray]:
+    """`blocks_of`. They are small if users share no work, so that the writing starts soon."""
+    return blocks_of(count, top, FEW_USERS) if model.model.keeps_memo else blocks_of(count, top)
 
 
 def scores(

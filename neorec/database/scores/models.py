@@ -5,6 +5,7 @@ goes there instead, and each home keeps a copy of the current ones in NEOREC_HOM
 
 DATABASE stands for one database on one server, and each run records it as `modelFolder`. So a copy
 that is restored elsewhere reads the original's models, but writes and deletes only its own.
+Format 1 had one folder for all copies of a database, so those that share a home still share that.
 """
 
 import hashlib

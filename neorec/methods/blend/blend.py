@@ -6,10 +6,10 @@
 Memory: three dense matrices among the most watched movies, 0.5 GB at most. The rest is linear.
 """
 
+import operator
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -36,6 +36,8 @@ FIRST_EXAMPLES, ENOUGH_EXAMPLES = 2500, 6000  # for a first head, and for no fur
 MOST_FOLDS, FOLD_BUDGET = 4, 2_000_000  # the latter in events, or what takes as long
 MOST_NEW_MOVIES = 0.03
 
+Note = dict[str, Any]  # on how well a head does
+
 
 @dataclass(frozen=True)
 class Blend(Method):
@@ -56,14 +58,14 @@ class Blend(Method):
     def fit(self, data: Dataset, shared: Shared) -> BlendModel:
         questions = self._questions(data, shared.question)
         training = Training(data, shared, questions[0].is_timed, self.factors, self.seed)
-        lessons = []
+        trainings = []
         with parallel.one_blas_thread():  # With more, rounding would depend on the cores.
             for question in questions:
                 with progress.task(f"Validating blend on the question {question.kind!r}"):
-                    lessons.append(_lesson(training, question))
+                    trainings.append(_validated(training, question))
             with progress.task("Training blend's heads"):  # Each takes one core.
-                heads, notes = zip(*parallel.each(_Lesson.taught, lessons), strict=True)
-            del lessons
+                heads, notes = zip(*parallel.each(operator.call, trainings), strict=True)
+            del trainings  # with their examples
             with progress.task("Fitting blend's signals"):
                 signals = Signals.fitted(training)
         fitted = [
@@ -106,26 +108,16 @@ class Blend(Method):
         return [NEXT] if self.future == 1 else [LATER, NEXT]
 
 
-class _Lesson(NamedTuple):
-    """The training of one head, if there is enough to learn from, and a note on the validation."""
+def _validated(training: Training, question: Question) -> Callable[[], tuple[Head | None, Note]]:
+    """The last step, still to be run. It gives a head, unless there is too little to learn from.
 
-    train: Callable[[], tuple[Head, str]] | None
-    note: dict[str, Any]
-
-    def taught(self) -> tuple[Head | None, dict[str, Any]]:
-        if self.train is None:
-            return None, self.note
-        head, choice = self.train()
-        return head, self.note | {"head": choice}
-
-
-def _lesson(training: Training, question: Question) -> _Lesson:
-    """A pilot head learns from some of the users. It is measured on the others, and its mistakes
-    are the examples from which the final head learns most."""
+    A pilot head learns from some of the users. It is measured on the others, and its mistakes are
+    the examples from which the final head learns most.
+    """
     data, rng = training.data, np.random.default_rng(training.seed)
     folds = _folds(training, question, rng) if len(data.events) >= FEWEST_EVENTS else []
     if len(users := _users(folds)) < FEWEST_USERS:
-        return _Lesson(None, {"question": question.kind, "users": 0})
+        return lambda: (None, {"question": question.kind, "users": 0})
     parts = (replace(training, data=fold.train) for fold in folds)
     fitted = list(zip(folds, training.shared.spread(Signals.fitted, parts), strict=True))
     signals = fitted[0][1]
@@ -135,12 +127,16 @@ def _lesson(training: Training, question: Question) -> _Lesson:
     first = Examples.of(fitted, untrained, some, rng)
     pilot = trained(untrained, first, rng)
     again, fresh = (Examples.of(fitted, pilot, group, rng) for group in (some, others))
-    train = partial(
-        best_head, untrained, Examples.joined([first, again, fresh]), signals.names, rng
-    )
+    examples, names = Examples.joined([first, again, fresh]), signals.names
     popular = np.concatenate([fold.popular_ndcg(others) for fold in folds]).mean()
-    measured = {"ndcg": float(fresh.pilot_ndcg.mean()), "popular": float(popular)}
-    return _Lesson(train, {"question": question.kind, "users": len(others)} | measured)
+    note: Note = {"question": question.kind, "users": len(others)}
+    note |= {"ndcg": float(fresh.pilot_ndcg.mean()), "popular": float(popular)}
+
+    def train() -> tuple[Head, Note]:
+        head, choice = best_head(untrained, examples, names, rng)
+        return head, note | {"head": choice}
+
+    return train
 
 
 def _folds(training: Training, question: Question, rng: np.random.Generator) -> list[Fold]:

@@ -60,7 +60,9 @@ class BlendModel(Model, stored_as="blend"):
         known = histories.events.counts > 0
         if not histories.weights.all():
             known = np.diff(histories.walked.edges.indptr) > 0
-        for signal in [] if known.all() else self.signals.each:
+        if known.all():
+            return known
+        for signal in self.signals.each:
             known |= signal.knows(histories)
         return known
 

@@ -104,8 +104,7 @@ class CaBpr(Bpr):
 
     def _movie_features(self, data: Dataset) -> sparse.csr_array:
         years = data.movie_table.filter(["year"] if self.movie_content else [])
-        kinds = data.links.keys() - (() if data.options.genres else ["genre"])
-        links = [data.links[kind].matrix for kind in sorted(kinds) if self.movie_content]
+        links = [each.matrix for each in data.used_links.values() if self.movie_content]
         return features.with_links(features.of_table(years, features.vocabulary_of(years)), links)
 
     @np.errstate(over="ignore", invalid="ignore")  # `check` reports a divergence

@@ -20,7 +20,10 @@ MOST_WEIGHTED = 10**11  # each user is then a search of its own, over all edges
 
 @dataclass(frozen=True)
 class Dijkstra(Method):
-    """Minus the length of the shortest path, where an edge is as long as 1 / its weight."""
+    """How short the shortest path from the user to the movie is.
+
+    The score is minus the length of the shortest path, where an edge is as long as 1 / its weight.
+    """
 
     name = "dijkstra"
 

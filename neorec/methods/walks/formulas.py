@@ -10,7 +10,10 @@ from neorec.methods.walks.walk_model import Terms, Walk
 
 @dataclass(frozen=True)
 class LPlus(Walk):
-    """The entry L+[user, movie] of the Laplacian's pseudoinverse."""
+    """How much nearer the user and the movie lie in the graph than two nodes usually do.
+
+    The score is the entry L+[user, movie] of the Laplacian's pseudoinverse.
+    """
 
     name = "lplus"
 
@@ -20,7 +23,10 @@ class LPlus(Walk):
 
 @dataclass(frozen=True)
 class CosLPlus(Walk):
-    """The cosine between user and movie in the commute-time embedding."""
+    """Like lplus, but by direction alone, whatever the distance from the graph's centre.
+
+    The score is the cosine between user and movie in the commute-time embedding.
+    """
 
     name = "cos-lplus"
     reads_diagonal = ("user", "movie")
@@ -44,7 +50,10 @@ class PassageTime(Walk):
 
 @dataclass(frozen=True)
 class Commute(PassageTime):
-    """Minus the mean number of steps from the user to the movie and back."""
+    """How soon a random walk gets from the user to the movie and back. It favours popular ones.
+
+    The score is minus the mean number of steps from the user to the movie and back.
+    """
 
     name = "commute"
     reads_diagonal = ("user", "movie")
@@ -52,7 +61,10 @@ class Commute(PassageTime):
 
 @dataclass(frozen=True)
 class OneWay(PassageTime):
-    """Minus the mean number of steps from the user to the movie."""
+    """How soon a random walk gets from the user to the movie.
+
+    The score is minus the mean number of steps from the user to the movie.
+    """
 
     name = "one-way"
     reads_diagonal = ("movie",)
@@ -60,7 +72,10 @@ class OneWay(PassageTime):
 
 @dataclass(frozen=True)
 class Return(PassageTime):
-    """Minus the mean number of steps from the movie to the user."""
+    """How soon a random walk gets from the movie to the user.
+
+    The score is minus the mean number of steps from the movie to the user.
+    """
 
     name = "return"
     reads_diagonal = ("user",)

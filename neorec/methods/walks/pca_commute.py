@@ -18,7 +18,10 @@ from neorec.methods.shared import Shared
 
 @dataclass(frozen=True)
 class PcaCommute(Method):
-    """Minus the commute time, measured along the embedding's leading axes only."""
+    """Like commute, but from the graph's broadest patterns only.
+
+    The score is minus the commute time, measured along the embedding's leading axes only.
+    """
 
     name = "pca-commute"
     reads_lplus = True

@@ -42,8 +42,8 @@ class Description(NamedTuple):
 
 def descriptions(data: Dataset, shared: Shared) -> Iterator[Description]:
     """One for each kind of link, for the genres by decade, the titles, prose and properties."""
-    for kind in sorted(data.links.keys() - (() if data.options.genres else ["genre"])):
-        links, part = data.links[kind], f"same {_noun(kind)}"
+    for kind, links in data.used_links.items():
+        part = f"same {_noun(kind)}"
         phrase = part.replace("{}", "") + " ({}) as"
         yield Description(part, phrase, links.names.index, _tf_idf(links.matrix))
     yield from shared.once("descriptions", lambda: list(_of_table(data)))
