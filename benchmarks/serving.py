@@ -7,7 +7,8 @@
     python -m benchmarks.serving soak HOME
 
 HOME is a NEOREC_HOME with a managed database. `python` and `http` work on any that is scored, such
-as one with the generated graph of twenty million. FOLDER holds the package of release 0.1.0.
+as one with the generated graph of twenty million (add `--genre "Genre 1"`). FOLDER holds the
+package of release 0.1.0.
 """
 
 import argparse
@@ -127,11 +128,13 @@ def main() -> None:
     parser.add_argument("--released", type=Path)
     parser.add_argument("--users", type=int, default=1000)
     parser.add_argument("--warm-up", type=int, default=3, help="untimed rounds")
+    parser.add_argument("--genre", default=RULES["genre"], help="the one that lists are cut to")
     parser.add_argument("--no-peers", action="store_true")
     parser.add_argument("--seconds", type=int, help="of each wrk run: 10, and 600 for the soak")
     parser.add_argument("--connections", type=int, default=8)
     parser.add_argument("--workers", type=int, default=1)
     given = parser.parse_args()
+    RULES["genre"] = given.genre
     os.environ["NEOREC_HOME"] = str(given.home.resolve())
     os.environ.pop("NEO4J_URI", None)
     with neorec.connect() as graph:
