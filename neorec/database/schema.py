@@ -1,7 +1,7 @@
 """The indexes and constraints that neorec needs. Only a missing one is created, so a login that
 may not manage them works once they exist."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from copy import copy
 
 from neorec import progress
@@ -19,22 +19,22 @@ def ensure_lock_constraint(session: Session) -> None:
         _create(session, ["lock/constraint"])
 
 
-def ensure_indexes(session: Session, others: Iterable[Kind] = (), imported: bool = False) -> None:
-    """Index the keys of the users, the movies and these other nodes, where that is not done.
+def ensure_indexes(session: Session, loading: Sequence[Kind] = (), imported: bool = False) -> None:
+    """Index the keys of the users, the movies and the nodes that the caller is `loading`.
 
-    A label with no nodes yet gets a uniqueness constraint. One that has nodes gets a plain index,
-    which puts no new rule on whoever wrote them. `imported` says that the offline importer may
-    have run, whose nodes do not count.
+    A label that has nodes gets a plain index, which puts no new rule on whoever wrote them. One
+    that the load is first to fill gets a uniqueness constraint. `imported` says that the offline
+    importer may have run, whose nodes do not count.
     """
     mapping, indexed, missing = session.mapping, _indexed(session), []
-    for kind in dict.fromkeys([kinds.users(mapping), kinds.movies(mapping), *others]):
+    for kind in dict.fromkeys([kinds.users(mapping), kinds.movies(mapping), *loading]):
         if (kind.label, kind.key) in indexed:
             continue
         statement = kind.statement("schema/others-nodes")
         if session.read(statement, imported=imported, key=kind.key)[0]["found"]:
             progress.log.info("Creating an index on :%s(%s), which had none.", kind.label, kind.key)
             missing.append(kind.statement("schema/create-index"))
-        else:
+        elif kind in loading:
             missing.append(kind.statement("schema/create-constraint"))
     if missing:
         _create(session, missing)

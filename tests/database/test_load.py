@@ -226,6 +226,15 @@ def test_a_load_joins_a_graph_with_integer_keys_and_no_index(graph):
     assert (["Reader"], None) in indexes
 
 
+def test_a_score_of_labels_that_have_no_nodes_puts_no_rule_on_them(graph):
+    mistaken = neorec.connect(mapping={"user": "Guest", "movie": "Dish"})
+    with mistaken, pytest.raises(NeorecError, match="no :Dish nodes"):
+        mistaken.score("popular")
+    indexed = values(graph, "SHOW RANGE INDEXES YIELD labelsOrTypes")
+    assert "NeorecLock" in str(indexed)
+    assert "Guest" not in str(indexed) and "Dish" not in str(indexed)
+
+
 def test_awkward_names_stay_text(graph):
     text = "`) DETACH DELETE n // ' \" $x {{0}} \\u0060 \\ [red] <script> :User .title {}"
     roles = [field.name for field in fields(Mapping) if isinstance(field.default, str)]
