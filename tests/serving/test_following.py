@@ -1,6 +1,8 @@
 """A warm object follows the graph: its movies, its rules and its runs, on any machine."""
 
+import threading
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -102,20 +104,21 @@ def test_a_second_home_gives_the_same_rows_and_keeps_only_the_current_model(
     with neorec.connect(mapping=IN_STOCK) as ruled:
         ruled.score("lplus", top=2)
         expected = ruled.recommend("1", 12, variety=0.3)
-    monkeypatch.setenv("NEOREC_HOME", str(tmp_path / "second"))
+    # One thread stays in the first home, as a job on another machine would.
+    own = threading.local()
+    elsewhere = ThreadPoolExecutor(1, initializer=setattr, initargs=(own, "home", disk.home()))
+    monkeypatch.setattr(disk, "home", lambda: getattr(own, "home", tmp_path / "second"))
     session = neorec.connect().session
-    with Graph(session, Service(session, waits=False)) as service:
+    with elsewhere, Graph(session, Service(session, waits=False)) as service:
         service.service.warm_up()
         assert service.recommend("1", 12, variety=0.3) == approximately(expected)
-        prune_cache = models.prune_cache  # Only the service may do this, as on another machine.
-        monkeypatch.setattr(models, "prune_cache", lambda x: x is session and prune_cache(x))
-        [second] = shop.score("lplus", top=2)
+        [second] = elsewhere.submit(shop.score, "lplus", top=2).result()
         eventually(lambda: in_the_service(second["run"], "2", "3"))
-        [restored] = shop.rollback()
+        [restored] = elsewhere.submit(shop.rollback).result()
         eventually(lambda: in_the_service(restored["run"], "2", "3"))
         assert shop.session.run(STORED) == [{"stock": [True]}]
         before = weakref.ref(service.service.present(None)[0].live.model.training)
-        shop.forget("2")
+        elsewhere.submit(shop.forget, "2").result()
         eventually(lambda: in_the_service(restored["run"], "3"))
         eventually(lambda: before() is None, 10)
         assert len(list(tmp_path.glob("shared/*/*"))) == 1
