@@ -45,8 +45,11 @@ def status(
     for state, advice in ADVICE.items():
         if state in states:
             say(advice)
+    if sum(row["quality"] is not None for row in rows) > 1:
+        say("`quality` follows one method from run to run. To compare two, use `neorec evaluate`.")
     if overdue:
         say(f"Stale, and not fully scored for over {max_age:g} hours: {', '.join(overdue)}.")
+        say("Score them, or remove any that you no longer use: `neorec unscore -m NAME`.")
     if check and (overdue or len(states) == 1 or {"empty", "interrupted", "failed"} & {*states}):
         raise typer.Exit(1)
 

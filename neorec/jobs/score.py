@@ -75,7 +75,7 @@ def _fitted(
     schema.ensure_indexes(session)
     catalogue.barred_now(session, session.mapping.where)  # A typo is refused before any fit.
     # Taken first: a rating that arrives during the export then counts as a change.
-    with progress.task("Taking the ratings' fingerprints"):
+    with progress.task("Checking the ratings"):
         run: Row = fingerprints.graph_facts(session) | {"run": run_id, "top": settings.top}
         _require_room(run["ratings"])
         ratings = fingerprints.current(session)
@@ -116,7 +116,7 @@ def _announce(run: Row, lists: int, neighbours: int) -> None:
     similar = neighbours * run["movies"] * min(runs.NEIGHBOURS, run["movies"] - 1)
     if scores:
         counts = f"{scores:,} SCORE and {similar:,} SIMILAR"
-        progress.log.info("This run stores up to %s relationships, in place of the last's.", counts)
+        progress.log.info("This run writes up to %s relationships.", counts)
 
 
 def _require_room(ratings: int) -> None:

@@ -10,7 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MOST_BYTES = 65_536  # of a body, and of a query string
 TOO_LARGE = f"A request's body or query string may hold {MOST_BYTES:,} bytes."
-NO_KEY = "Send the service's key in the header `Authorization: Bearer KEY`."
+NO_KEY = "The key is missing or wrong. Send it in the header `Authorization: Bearer KEY`."
 
 # No header grants access to another origin, so browsers refuse it.
 HEADERS = [

@@ -92,7 +92,7 @@ class Blend(Method):
                 signals = Signals.fitted(training)
         if not reuse.same_columns(signals, earlier.signals):
             return self.fit(data, shared)
-        progress.log.info(f"blend keeps its heads: {moved:.1%} of the data has changed since.")
+        progress.log.info(f"blend builds on its last fit: {moved:.1%} of the data has changed.")
         notes = [note | {"movedSince": moved} for note in earlier.validation]
         similarity = Likeness.of(signals, training.audience)
         return replace(earlier, signals=signals, similarity=similarity, validation=notes)
