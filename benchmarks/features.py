@@ -8,6 +8,7 @@ friends, brands and descriptions. `benchmarks.serving` times HTTP.
 
 import argparse
 import os
+import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -65,8 +66,8 @@ def steps(graph: Graph, shop: Path) -> Iterator[Step]:
     yield "read", ["load", shop, "--repeats", "--dry-run"], read
     yield "load", ["load", shop, "--repeats"], None
     yield "load again", ["load", shop, "--repeats"], lambda: graph.load(read())
-    yield "score", ["score"], None
-    yield "score again", ["score"], graph.score
+    yield "score", ["score", "-m", "blend"], None
+    yield "score again", ["score", "-m", "blend"], lambda: graph.score("blend")
     yield "refresh", ["score", "--changed"], graph.refresh
     yield "status", ["status"], graph.status
     yield "recommend", ["recommend", 1], ask()
@@ -80,6 +81,7 @@ def steps(graph: Graph, shop: Path) -> Iterator[Step]:
     yield "audience", ["audience", 3], lambda: graph.audience("3")
     yield "rollback", ["rollback", "--yes"], None
     yield "forget", ["forget", 2, "--yes"], lambda: graph.forget("3")
+    yield "the other methods", ["score", "-m", "lplus", "-m", "commute", "-m", "bpr"], None
     yield "init", ["init", "--yes"], None
 
 
@@ -93,11 +95,13 @@ def measure(events: int, only: list[str] | None) -> dict[str, float]:
             for name, command, call in steps(graph, shop):
                 if only and name not in ("load", "score", *only):
                     continue
-                found[f"{name}, command"] = own.run(*command).seconds
+                cost = own.run(*command)
+                found[f"{name}, command"] = cost.seconds
                 if call:
                     started = time.perf_counter()
                     call()
                     found[f"{name}, Python"] = time.perf_counter() - started
+                print(f"{name} of {events:,}: {cost.seconds:.1f} s\n{cost.said}", file=sys.stderr)
     return found
 
 
