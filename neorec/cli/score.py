@@ -86,7 +86,7 @@ def _report_run(runs: list[dict], format: Format) -> None:
     names, lists = ", ".join(run["method"] for run in runs), max(run["lists"] for run in runs)
     with progress.labelled(runs[0]["run"]):
         if runs[0]["scale"] != "none":
-            log(f"The ratings' scale is {runs[0]['scale']}.")
+            log(f"The ratings' values are read as {runs[0]['scale']}.")
         for run in runs:
             if "quality" in run:
                 figures = f"{run['quality']:.3f}, and popularity's {run['popularQuality']:.3f}"
